@@ -1,0 +1,45 @@
+// Package fault holds the errors that a caller may see.
+package fault
+
+import (
+	"errors"
+	"fmt"
+)
+
+// Kind says whose fault an error is and what the caller can do about it.
+type Kind int
+
+// The kinds, each of which is one HTTP status.
+const (
+	Internal Kind = iota
+	Invalid
+	Unauthorized
+	Forbidden
+	NotFound
+	NotAllowed
+	Conflict
+	TooLarge
+	Unavailable
+)
+
+// Error is a failure with a stable code and a detail that is safe to show.
+type Error struct {
+	Kind   Kind
+	Code   string
+	Detail string
+}
+
+func (e *Error) Error() string { return e.Detail }
+
+// New returns an Error. Codes are part of the API: never rename one.
+func New(kind Kind, code, format string, args ...any) *Error {
+	return &Error{Kind: kind, Code: code, Detail: fmt.Sprintf(format, args...)}
+}
+
+// Of returns the Error in err's chain, or an internal one that reveals nothing.
+func Of(err error) *Error {
+	if e, ok := errors.AsType[*Error](err); ok {
+		return e
+	}
+	return New(Internal, "internal", "Something went wrong in Hop. Its log has the cause, under this request's id.")
+}
