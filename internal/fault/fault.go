@@ -18,6 +18,7 @@ const (
 	NotFound
 	NotAllowed
 	Conflict
+	Gone
 	TooLarge
 	Unavailable
 )

@@ -1,0 +1,19 @@
+// The stats function answers for info, stats, health and the OpenAPI document.
+package main
+
+import (
+	"time"
+
+	"github.com/aws/aws-lambda-go/lambda"
+
+	"hop/internal/api"
+	"hop/internal/awslambda"
+	"hop/internal/route"
+)
+
+func main() {
+	f := awslambda.Init()
+	a, err := api.New(f.Settings, f.Store, time.Now)
+	awslambda.Check(err)
+	lambda.Start(f.HTTP(route.Stats, a.Handler(route.Stats)))
+}

@@ -1,0 +1,91 @@
+package api
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"hop/internal/fault"
+	"hop/internal/web"
+)
+
+// MaxBody is the largest request body.
+const MaxBody = 2 << 20
+
+// maxCauses is how many of a request's faults one problem names.
+const maxCauses = 5
+
+var errTooLarge = fault.New(fault.TooLarge, "body_too_large", "The body is over the limit of 2 MB.")
+
+// prepare refuses what huma would quietly misread, and makes any body JSON,
+// whatever its content type: `curl -d` calls it a form.
+func prepare(r *http.Request) error {
+	if _, err := url.ParseQuery(r.URL.RawQuery); err != nil {
+		return fault.New(fault.Invalid, "invalid_request", "The query is malformed: %.80s.", err.Error())
+	}
+	if r.ContentLength > MaxBody {
+		return errTooLarge
+	}
+	body, err := io.ReadAll(io.LimitReader(r.Body, MaxBody+1))
+	switch {
+	case err != nil:
+		return fault.New(fault.Invalid, "invalid_request", "The body did not arrive whole.")
+	case len(body) > MaxBody:
+		return errTooLarge
+	case !utf8.Valid(body):
+		return fault.New(fault.Invalid, "invalid_json", "The body is not UTF-8 text.")
+	}
+	r.Body = io.NopCloser(bytes.NewReader(bytes.TrimPrefix(body, []byte("\ufeff"))))
+	r.Header.Set("Content-Type", "application/json")
+	return nil
+}
+
+// huma takes its error type from these two variables and nowhere else.
+func init() {
+	huma.NewError = func(status int, message string, causes ...error) huma.StatusError {
+		return web.NewProblem(context.Background(), refusal(status, message, causes))
+	}
+	huma.NewErrorWithContext = func(ctx huma.Context, status int, message string, causes ...error) huma.StatusError {
+		return web.NewProblem(ctx.Context(), refusal(status, message, causes))
+	}
+}
+
+// refusal turns what huma found wrong with a request into one of Hop's errors.
+func refusal(status int, message string, causes []error) error {
+	if status >= http.StatusInternalServerError {
+		return errors.Join(append(causes, errors.New(message))...)
+	}
+	code, details := "invalid_request", []string(nil)
+	for _, cause := range causes {
+		d, ok := errors.AsType[*huma.ErrorDetail](cause)
+		switch {
+		case !ok:
+			details = append(details, fmt.Sprintf("%.200s.", cause.Error()))
+		case status == http.StatusBadRequest && d.Location == "body":
+			return fault.New(fault.Invalid, "invalid_json", "The body is not valid JSON: %.200s.", d.Message)
+		case d.Message == "unexpected property" || d.Message == "unknown query parameter":
+			code, details = "unknown_field", append(details, fmt.Sprintf("Hop does not know %.64q.", fieldName(d)))
+		default:
+			details = append(details, fmt.Sprintf("%.64s: %.200s.", fieldName(d), d.Message))
+		}
+	}
+	if len(details) == 0 {
+		return fault.New(fault.Invalid, code, "The %s.", message)
+	}
+	slices.Sort(details)
+	return fault.New(fault.Invalid, code, "%s", strings.Join(details[:min(len(details), maxCauses)], " "))
+}
+
+// fieldName drops the "body." or "query." that starts a location.
+func fieldName(d *huma.ErrorDetail) string {
+	return d.Location[strings.IndexByte(d.Location, '.')+1:]
+}

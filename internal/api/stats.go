@@ -1,0 +1,107 @@
+package api
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"hop/internal/click"
+	"hop/internal/rollup"
+	"hop/internal/stats"
+)
+
+// Counts is a number of clicks, and whose they were.
+type Counts struct {
+	Clicks      int64 `json:"clicks"`
+	HumanClicks int64 `json:"humanClicks"`
+	BotClicks   int64 `json:"botClicks"`
+}
+
+// LinkInfo is a link with its lifetime totals.
+type LinkInfo struct {
+	Link
+	Counts
+	LastClickAt time.Time `json:"lastClickAt,omitzero"`
+}
+
+// Stats is a report on one period. The series and each breakdown sum to clicks.
+type Stats struct {
+	From     string         `json:"from" format:"date"`
+	To       string         `json:"to" format:"date"`
+	TZ       string         `json:"tz"`
+	Interval stats.Interval `json:"interval" enum:"hour,day,month"`
+	AsOf     time.Time      `json:"asOf" doc:"When the figures were read."`
+	Counts
+	Visitors  int64         `json:"visitors" doc:"An estimate of the distinct visitors behind clicks."`
+	Series    []stats.Point `json:"series" nullable:"false"`
+	Referrers []stats.Row   `json:"referrers" nullable:"false"`
+	Countries []stats.Row   `json:"countries" nullable:"false"`
+	Devices   []stats.Row   `json:"devices" nullable:"false"`
+	Browsers  []stats.Row   `json:"browsers" nullable:"false"`
+	OS        []stats.Row   `json:"os" nullable:"false"`
+}
+
+type statsRequest struct {
+	LinkRequest
+	From     string         `query:"from" example:"2026-01-01" doc:"The first day, in tz. The default is 29 days before to."`
+	To       string         `query:"to" example:"2026-01-31" doc:"The last day, in tz. The default is today."`
+	TZ       string         `query:"tz" example:"Asia/Kolkata" doc:"An IANA time zone. The default is UTC."`
+	Interval stats.Interval `query:"interval" doc:"hour, day or month. The default is day. A series has at most 2,500."`
+	Bots     string         `query:"bots" enum:"include,exclude" doc:"exclude leaves bots out of all but botClicks."`
+}
+
+// response is an answer that is only a body.
+type response[T any] struct{ Body T }
+
+func (a *API) registerStats(h huma.API) {
+	handle(h, huma.Operation{
+		OperationID: "info", Method: http.MethodGet, Path: "/api/info/{code}",
+		Summary: "Get a link and its lifetime clicks", Security: keyRequired,
+	}, a.info, http.StatusBadRequest, http.StatusUnauthorized, http.StatusNotFound)
+	handle(h, huma.Operation{
+		OperationID: "stats", Method: http.MethodGet, Path: "/api/stats/{code}",
+		Summary: "Get a link's clicks over a period", Security: keyRequired,
+	}, a.stats, http.StatusBadRequest, http.StatusUnauthorized, http.StatusNotFound)
+}
+
+func (a *API) info(ctx context.Context, r *LinkRequest) (*response[LinkInfo], error) {
+	l, err := a.find(ctx, *r)
+	if err != nil {
+		return nil, err
+	}
+	total, err := a.store.Lifetime(ctx, l.ID)
+	if err != nil {
+		return nil, err
+	}
+	return &response[LinkInfo]{LinkInfo{
+		Link:        a.show(l),
+		Counts:      Counts{Clicks: total.Humans.Clicks + total.Bots.Clicks, HumanClicks: total.Humans.Clicks, BotClicks: total.Bots.Clicks},
+		LastClickAt: total.LastClick,
+	}}, nil
+}
+
+func (a *API) stats(ctx context.Context, r *statsRequest) (*response[Stats], error) {
+	l, err := a.find(ctx, r.LinkRequest)
+	if err != nil {
+		return nil, err
+	}
+	now := a.now().UTC().Truncate(time.Millisecond)
+	period, err := stats.ParsePeriod(r.From, r.To, r.TZ, r.Interval, now)
+	if err != nil {
+		return nil, err
+	}
+	report, err := stats.Read(ctx, a.store, rollup.Subject{ID: l.ID}, period, r.Bots != "exclude")
+	if err != nil {
+		return nil, err
+	}
+	return &response[Stats]{Stats{
+		From: period.From.Format(time.DateOnly), To: period.To.Format(time.DateOnly),
+		TZ: period.Zone.String(), Interval: period.Interval, AsOf: now,
+		Counts:   Counts{Clicks: report.Clicks, HumanClicks: report.Humans, BotClicks: report.Bots},
+		Visitors: report.Visitors, Series: report.Series,
+		Referrers: report.Breakdowns[click.Referrer], Countries: report.Breakdowns[click.Country],
+		Devices: report.Breakdowns[click.Device], Browsers: report.Breakdowns[click.Browser], OS: report.Breakdowns[click.OS],
+	}}, nil
+}

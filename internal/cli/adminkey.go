@@ -1,0 +1,65 @@
+package cli
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"hop/internal/auth"
+	"hop/internal/store"
+	"hop/internal/table"
+)
+
+func adminKeyCommand() *cobra.Command {
+	var data string
+	var remote tableFlags
+	reset := &cobra.Command{
+		Use:   "reset",
+		Short: "Replace the admin key, and print the new one",
+		Long: "Replace the admin key, and print the new one. This needs the data folder, with its server\n" +
+			"stopped, or AWS credentials for the table. Where HOP_ADMIN_KEY is set, Hop takes that key instead.",
+		Example: "  hop admin-key reset --data ./data\n  hop admin-key reset --table NAME",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if remote.name == "" || cmd.Flags().Changed("data") {
+				return resetLocalKey(cmd, data)
+			}
+			t, err := remote.open(cmd.Context())
+			if err != nil {
+				return err
+			}
+			return resetKey(cmd, t)
+		},
+	}
+	reset.Flags().StringVar(&data, "data", "data", "the `folder` with Hop's data")
+	remote.add(reset)
+	reset.MarkFlagsMutuallyExclusive("data", "table")
+	cmd := &cobra.Command{Use: "admin-key", Short: "Manage the operator's key"}
+	cmd.AddCommand(reset)
+	return cmd
+}
+
+func resetLocalKey(cmd *cobra.Command, data string) error {
+	if _, err := os.Stat(filepath.Join(data, tableFile)); err != nil {
+		return fmt.Errorf("%s is not Hop's data folder; name that with --data, or the table with --table: %w", data, err)
+	}
+	t, err := openDataFile(data, tableFile)
+	if err != nil {
+		return err
+	}
+	return errors.Join(resetKey(cmd, t), t.Close())
+}
+
+func resetKey(cmd *cobra.Command, t table.Table) error {
+	key, err := auth.ResetAdminKey(cmd.Context(), store.New(t), rand.Reader)
+	if err != nil {
+		return err
+	}
+	cmd.PrintErrln("The new admin key, shown only this once. If Hop runs with HOP_ADMIN_KEY, clear that to use it.")
+	_, err = fmt.Fprintln(cmd.OutOrStdout(), key)
+	return err
+}

@@ -1,0 +1,152 @@
+package cli
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"os"
+	"strconv"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"hop/internal/auth"
+	"hop/internal/config"
+	"hop/internal/server"
+	"hop/internal/store"
+	"hop/internal/table/bolt"
+	"hop/internal/table/dynamo"
+	"hop/internal/table/dynamo/stream"
+)
+
+// expireEvery is how often the local table sheds what has outlived its time.
+const expireEvery = 6 * time.Hour
+
+type serveFlags struct {
+	addr, data string
+	table      tableFlags
+}
+
+func serveCommand() *cobra.Command {
+	var f serveFlags
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Run Hop in one process",
+		Long: "Run Hop in one process, with its data in a local folder or, with --table, in DynamoDB.\n" +
+			"Settings come from HOP_* variables. The log goes to standard error.",
+		Example: "  hop serve --addr 127.0.0.1:8080 --data ./data",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return f.serve(cmd.Context(), cmd.OutOrStdout(), cmd.ErrOrStderr())
+		},
+	}
+	cmd.Flags().StringVar(&f.addr, "addr", "127.0.0.1:8080", "the `HOST:PORT` to listen on")
+	cmd.Flags().StringVar(&f.data, "data", "data", "the `folder` for Hop's data")
+	f.table.add(cmd)
+	return cmd
+}
+
+func (f *serveFlags) serve(ctx context.Context, stdout, stderr io.Writer) (err error) {
+	settings, err := config.Load(os.Environ())
+	if err != nil {
+		return err
+	}
+	o := server.Options{Settings: settings, Log: settings.Logger(stderr), Now: time.Now}
+	journal, err := openDataFile(f.data, journalFile)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, journal.Close()) }()
+	o.Journal = journal
+	closeTable, err := f.openTable(ctx, &o)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, closeTable()) }()
+	return f.listenAndServe(ctx, o, stdout)
+}
+
+// openTable sets o's table and feed.
+func (f *serveFlags) openTable(ctx context.Context, o *server.Options) (closeTable func() error, err error) {
+	if f.table != (tableFlags{}) {
+		client, err := f.table.client(ctx)
+		if err != nil {
+			return nil, err
+		}
+		o.Table, o.Feed = dynamo.New(client, f.table.name), stream.New(client, f.table.name)
+		return func() error { return nil }, nil
+	}
+	local, err := openDataFile(f.data, tableFile)
+	if err != nil {
+		return nil, err
+	}
+	o.Table, o.Feed = local, local
+	ctx, cancel := context.WithCancel(ctx)
+	go keepExpiring(ctx, local, o.Log)
+	return func() error {
+		cancel()
+		return local.Close()
+	}, nil
+}
+
+func keepExpiring(ctx context.Context, t *bolt.Table, log *slog.Logger) {
+	for wait := time.Minute; ; wait = expireEvery {
+		select {
+		case <-time.After(wait):
+		case <-ctx.Done():
+			return
+		}
+		if err := t.Expire(ctx, time.Now()); err != nil && ctx.Err() == nil {
+			log.Error("old items were not deleted", "error", err)
+		}
+	}
+}
+
+func (f *serveFlags) listenAndServe(ctx context.Context, o server.Options, stdout io.Writer) error {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", f.addr)
+	if err != nil {
+		return fmt.Errorf("%w; choose another address with --addr", err)
+	}
+	defer func() { _ = listener.Close() }() // Serve has closed it, if it got that far
+	address := localURL(listener.Addr().(*net.TCPAddr))
+	if o.Settings.BaseURL == "" {
+		o.Settings.BaseURL = address
+	}
+	s, err := server.New(ctx, o)
+	if err != nil {
+		return err
+	}
+	// The key comes last: once it is made, nothing may keep it from being shown.
+	signIn, err := signInHelp(ctx, o)
+	if err != nil {
+		return err
+	}
+	if _, err := fmt.Fprintf(stdout, "Hop is running at %s\n%s\n", address, signIn); err != nil {
+		return err
+	}
+	return s.Serve(ctx, listener)
+}
+
+// localURL returns an address that a browser on this machine can open.
+func localURL(a *net.TCPAddr) string {
+	if a.IP.IsUnspecified() {
+		return "http://localhost:" + strconv.Itoa(a.Port)
+	}
+	return "http://" + a.String()
+}
+
+func signInHelp(ctx context.Context, o server.Options) (string, error) {
+	const how = "Send the admin key with a request as \"Authorization: Bearer KEY\"."
+	if o.Settings.AdminKey != "" {
+		return how + " It is the value of HOP_ADMIN_KEY.", nil
+	}
+	key, err := auth.EnsureAdminKey(ctx, store.New(o.Table), rand.Reader)
+	if key == "" {
+		return how + " It was shown at the first start; `hop admin-key reset` makes a new one.", err
+	}
+	return "Admin key, shown only this once: " + key + "\n" + how, nil
+}

@@ -1,0 +1,81 @@
+package click
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"time"
+
+	"hop/internal/link"
+)
+
+// BatchSize is the most clicks in a batch. Ids depend on it: with another value,
+// a log file that is delivered again would be counted again.
+const BatchSize = 1000
+
+// Quarter is the finest period of stats. Every zone's days and hours start on one.
+const Quarter = 15 * time.Minute
+
+// Batch is clicks of one link within one UTC quarter-hour, oldest first. It is
+// counted once, however often it is written or delivered.
+type Batch struct {
+	// ID tells the batch from others of its link that start at the same time.
+	ID     string
+	Clicks []Click
+	// Rev is the stored revision, or zero for a batch that is not in the table.
+	Rev int64
+	// Applied means that the rollups include the batch.
+	Applied bool
+}
+
+// Link returns the link that was clicked.
+func (b Batch) Link() link.Ref { return b.Clicks[0].Link }
+
+// Start returns the time of the first click.
+func (b Batch) Start() time.Time { return b.Clicks[0].Time }
+
+// Compare orders batches by link and time. It is zero only for the same batch.
+func Compare(a, b Batch) int {
+	return cmp.Or(cmp.Compare(a.Link().ID, b.Link().ID), a.Start().Compare(b.Start()), cmp.Compare(a.ID, b.ID))
+}
+
+// Cut divides clicks into batches, in Compare's order of links. The same source
+// and clicks always give the same batches, so source must name exactly these clicks.
+func Cut(source string, clicks []Click) []Batch {
+	sorted := sortByLink(clicks)
+	var batches []Batch
+	for len(sorted) > 0 {
+		first, n := &sorted[0], 1
+		end := first.Time.Truncate(Quarter).Add(Quarter)
+		for n < len(sorted) && sorted[n].Link == first.Link && sorted[n].Time.Before(end) {
+			n++
+		}
+		part := 0
+		for chunk := range slices.Chunk(sorted[:n], BatchSize) {
+			batches = append(batches, Batch{ID: source + "." + strconv.Itoa(part), Clicks: chunk})
+			part++
+		}
+		sorted = sorted[n:]
+	}
+	return batches
+}
+
+// sortByLink sorts positions, since clicks are too large to swap quickly.
+func sortByLink(clicks []Click) []Click {
+	order := make([]int, len(clicks))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortFunc(order, func(i, j int) int {
+		a, b := &clicks[i], &clicks[j]
+		if c := cmp.Compare(a.Link.ID, b.Link.ID); c != 0 {
+			return c
+		}
+		return cmp.Or(a.Time.Compare(b.Time), i-j)
+	})
+	sorted := make([]Click, len(clicks))
+	for to, from := range order {
+		sorted[to] = clicks[from]
+	}
+	return sorted
+}

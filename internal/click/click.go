@@ -1,0 +1,52 @@
+// Package click turns visits into the clicks and batches that Hop stores.
+package click
+
+import (
+	"net/netip"
+	"time"
+
+	"hop/internal/link"
+)
+
+// Visit is a redirect as it was served. It holds an address, so it is never stored.
+type Visit struct {
+	Link      link.Ref
+	Time      time.Time
+	Address   netip.Addr
+	Country   string
+	UserAgent string
+	Referer   string
+}
+
+// Dimension is something that clicks are broken down by.
+type Dimension int
+
+// Stored records list the dimensions in this order: add new ones at the end.
+const (
+	Referrer Dimension = iota
+	Country
+	Device
+	Browser
+	OS
+	Dimensions // how many there are
+)
+
+// Names with a meaning of their own.
+const (
+	Direct  = "direct"
+	Unknown = "unknown"
+)
+
+// MaxName is the most bytes in a name.
+const MaxName = 100
+
+// Click is what Hop keeps of a visit.
+type Click struct {
+	Link link.Ref
+	// Time is in whole milliseconds.
+	Time time.Time
+	// Visitor is a keyed hash of the workspace, network and user agent.
+	Visitor uint64
+	Bot     bool
+	Names   [Dimensions]string
+}

@@ -1,0 +1,80 @@
+// Package config reads Hop's settings from the environment.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/url"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/caarlos0/env/v11"
+)
+
+// Settings is every setting. docs/settings.md explains them, and an empty variable means the default.
+type Settings struct {
+	AdminKey           string     `env:"HOP_ADMIN_KEY"`
+	OriginSecrets      []string   `env:"HOP_ORIGIN_SECRET"`
+	BaseURL            string     `env:"HOP_BASE_URL"`
+	Public             bool       `env:"HOP_PUBLIC" envDefault:"true"`
+	CodeLength         int        `env:"HOP_CODE_LENGTH" envDefault:"7"`
+	ClickRetentionDays int        `env:"HOP_CLICK_RETENTION_DAYS" envDefault:"90"`
+	LogLevel           slog.Level `env:"HOP_LOG_LEVEL" envDefault:"info"`
+	Table              string     `env:"HOP_TABLE"`
+	DynamoDBEndpoint   string     `env:"HOP_DYNAMODB_ENDPOINT"`
+}
+
+// Load reads settings from environ, which is in the form of os.Environ.
+func Load(environ []string) (Settings, error) {
+	variables := env.ToMap(environ)
+	for name, value := range variables {
+		variables[name] = strings.TrimSpace(value) // an env file may have CRLF or a stray space
+	}
+	s, err := env.ParseAsWithOptions[Settings](env.Options{Environment: variables})
+	if bad, ok := errors.AsType[env.ParseError](err); ok {
+		field, _ := reflect.TypeFor[Settings]().FieldByName(bad.Name)
+		return s, fmt.Errorf("%s is not valid: %w", field.Tag.Get("env"), bad.Err)
+	}
+	if err != nil {
+		return s, fmt.Errorf("read settings: %w", err)
+	}
+	s.BaseURL = strings.TrimRight(s.BaseURL, "/")
+	for i, secret := range s.OriginSecrets {
+		s.OriginSecrets[i] = strings.TrimSpace(secret)
+	}
+	return s, s.check()
+}
+
+func (s Settings) check() error {
+	switch {
+	case s.CodeLength < 5 || s.CodeLength > 32:
+		return fmt.Errorf("HOP_CODE_LENGTH is %d, and must be 5 to 32", s.CodeLength)
+	case s.ClickRetentionDays < 30 || s.ClickRetentionDays > 3650:
+		// A batch must outlive everything that could replay it.
+		return fmt.Errorf("HOP_CLICK_RETENTION_DAYS is %d, and must be 30 to 3650", s.ClickRetentionDays)
+	case len(s.OriginSecrets) > 2 || slices.Contains(s.OriginSecrets, ""):
+		return errors.New("HOP_ORIGIN_SECRET must be one secret, or two with a comma between them")
+	case s.BaseURL != "" && !isBaseURL(s.BaseURL):
+		return fmt.Errorf("HOP_BASE_URL is %q, and must be like https://hop.example, with no query", s.BaseURL)
+	}
+	return nil
+}
+
+func isBaseURL(raw string) bool {
+	u, err := url.Parse(raw)
+	return err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Hostname() != "" && u.User == nil && !strings.ContainsAny(raw, "?#")
+}
+
+// ClickRetention returns how long click batches are kept.
+func (s Settings) ClickRetention() time.Duration {
+	return time.Duration(s.ClickRetentionDays) * 24 * time.Hour
+}
+
+// Logger returns a logger of JSON lines.
+func (s Settings) Logger(w io.Writer) *slog.Logger {
+	return slog.New(slog.NewJSONHandler(w, &slog.HandlerOptions{Level: s.LogLevel}))
+}

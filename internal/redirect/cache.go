@@ -1,0 +1,121 @@
+package redirect
+
+import (
+	"context"
+	"errors"
+	"math"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/hashicorp/golang-lru/v2/simplelru"
+	"golang.org/x/sync/singleflight"
+
+	"hop/internal/link"
+)
+
+const (
+	// CacheTime is how long an instance goes on serving a link as it last read it.
+	CacheTime = 5 * time.Second
+	// missTime is how long an unknown code stays unknown.
+	missTime = 900 * time.Millisecond
+	// cacheBytes fits about 55,000 ordinary links, in a quarter of the smallest Lambda.
+	cacheBytes  = 32 << 20
+	readTimeout = 3 * time.Second
+)
+
+// Links is what redirects need of the data model.
+type Links interface {
+	Link(ctx context.Context, a link.Address) (*link.Link, error)
+}
+
+// Cache is Links with a short memory. The links that it returns are shared, and must not be changed.
+type Cache struct {
+	links Links
+	now   func() time.Time
+	reads singleflight.Group
+
+	mu      sync.Mutex
+	entries *simplelru.LRU[link.Address, entry]
+	bytes   int
+}
+
+type entry struct {
+	link  *link.Link // nil for an unknown code
+	until time.Time
+}
+
+// NewCache returns an empty Cache of links.
+func NewCache(links Links, now func() time.Time) *Cache {
+	c := &Cache{links: links, now: now}
+	// It fails only for a size below one. The bound that counts is cacheBytes.
+	c.entries, _ = simplelru.NewLRU(math.MaxInt, func(a link.Address, e entry) { c.bytes -= weigh(a, e) })
+	return c
+}
+
+// weigh estimates the memory that an entry holds on to.
+func weigh(a link.Address, e entry) int {
+	bytes := 200 + len(a.Domain) + len(a.Code)
+	if l := e.link; l != nil {
+		bytes += 300 + len(l.Target) + len(l.Title)
+		for _, tag := range l.Tags {
+			bytes += 16 + len(tag)
+		}
+	}
+	return bytes
+}
+
+// Link implements Links. Simultaneous misses share one read.
+func (c *Cache) Link(ctx context.Context, a link.Address) (*link.Link, error) {
+	e, ok := c.fresh(a)
+	if !ok {
+		read, err, _ := c.reads.Do(a.Domain+"/"+a.Code, func() (any, error) { return c.read(ctx, a) })
+		if err != nil {
+			return nil, err
+		}
+		e = read.(entry)
+	}
+	if e.link == nil {
+		return nil, link.ErrNotFound
+	}
+	return e.link, nil
+}
+
+func (c *Cache) fresh(a link.Address) (entry, bool) {
+	now := c.now()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	e, ok := c.entries.Get(a)
+	return e, ok && now.Before(e.until)
+}
+
+func (c *Cache) read(ctx context.Context, a link.Address) (entry, error) {
+	if e, ok := c.fresh(a); ok { // another read ended just after the caller looked
+		return e, nil
+	}
+	// Others wait for this read, so it does not end when its own visitor leaves.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), readTimeout)
+	defer cancel()
+	// Wall time, since a frozen Lambda's monotonic clock need not advance.
+	began := c.now().Round(0)
+	l, err := c.links.Link(ctx, a)
+	e := entry{link: l, until: began.Add(CacheTime)}
+	if errors.Is(err, link.ErrNotFound) {
+		e = entry{until: began.Add(missTime)}
+	} else if err != nil {
+		return entry{}, err
+	}
+	a.Code = strings.Clone(a.Code) // a piece of the request line would keep all of it
+	c.keep(a, e)
+	return e, nil
+}
+
+func (c *Cache) keep(a link.Address, e entry) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.entries.Remove(a)
+	c.entries.Add(a, e)
+	for c.bytes += weigh(a, e); c.bytes > cacheBytes; {
+		c.entries.RemoveOldest()
+	}
+}

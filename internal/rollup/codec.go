@@ -1,0 +1,79 @@
+package rollup
+
+import (
+	"fmt"
+	"time"
+
+	"hop/internal/click"
+	"hop/internal/wire"
+)
+
+// MaxEncoded bounds the size of an encoded rollup, whatever its clicks were.
+const MaxEncoded = 28 << 10
+
+// Encode returns the stored form of r, without its key and revision.
+func (r *Rollup) Encode() ([]byte, error) {
+	w := make(wire.Writer, 0, 192)
+	w.Int(r.LastClick.UnixMilli())
+	for _, t := range []*Tally{&r.Humans, &r.Bots} {
+		w.Int(t.Clicks)
+		if w.Bool(t.Visitors != nil); t.Visitors == nil {
+			continue
+		}
+		sketch, err := t.Visitors.MarshalBinary()
+		if err != nil {
+			return nil, fmt.Errorf("encode visitors: %w", err)
+		}
+		w.Bytes(sketch)
+		t.encodeCounts(&w)
+	}
+	return w, nil
+}
+
+func (t *Tally) encodeCounts(w *wire.Writer) {
+	w.Len(len(t.Quarters))
+	for _, q := range t.Quarters {
+		w.Int(q.Index)
+		w.Int(q.Clicks)
+	}
+	w.Int(int64(len(t.Breakdowns)))
+	for _, rows := range t.Breakdowns {
+		w.Len(len(rows))
+		for _, row := range rows {
+			w.String(row.Name)
+			w.Int(row.Clicks)
+			w.Int(row.Inherited)
+		}
+	}
+}
+
+// Decode fills an empty r from what Encode returned.
+func (r *Rollup) Decode(record []byte) error {
+	in := wire.NewReader(record)
+	r.LastClick = time.UnixMilli(in.Int()).UTC()
+	for _, t := range []*Tally{&r.Humans, &r.Bots} {
+		if t.Clicks = in.Int(); !in.Bool() {
+			continue
+		}
+		t.Visitors = NewSketch()
+		if err := t.Visitors.UnmarshalBinary(in.Bytes()); err != nil {
+			return fmt.Errorf("decode visitors: %w", err)
+		}
+		t.decodeCounts(in)
+	}
+	return in.Close()
+}
+
+func (t *Tally) decodeCounts(in *wire.Reader) {
+	t.Quarters = make([]QuarterCount, in.Len())
+	for i := range t.Quarters {
+		t.Quarters[i] = QuarterCount{Index: in.Int(), Clicks: in.Int()}
+	}
+	stored, _ := in.Index(int(click.Dimensions) + 1)
+	for d := range stored {
+		t.Breakdowns[d] = make(Breakdown, in.Len())
+		for i := range t.Breakdowns[d] {
+			t.Breakdowns[d][i] = Row{Name: in.String(), Clicks: in.Int(), Inherited: in.Int()}
+		}
+	}
+}

@@ -1,0 +1,151 @@
+// Package server runs all of Hop in one process: the functions' handlers behind one
+// listener, and the aggregator behind the table's feed.
+package server
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"sync"
+	"time"
+
+	"hop/internal/aggregate"
+	"hop/internal/api"
+	"hop/internal/config"
+	"hop/internal/metrics"
+	"hop/internal/redirect"
+	"hop/internal/route"
+	"hop/internal/spool"
+	"hop/internal/store"
+	"hop/internal/table"
+	"hop/internal/web"
+)
+
+const (
+	// stopTimeout bounds each of the two waits of a clean stop: for requests, then for counting.
+	stopTimeout = 10 * time.Second
+	retryAfter  = time.Second
+	// maxHeaderBytes is a little over what API Gateway takes.
+	maxHeaderBytes = 16 << 10
+)
+
+// Options is what a Server is made of.
+type Options struct {
+	Settings config.Settings
+	Table    table.Table
+	Feed     table.Feed
+	// Journal holds the clicks that are not in Table yet.
+	Journal table.Table
+	Log     *slog.Logger
+	Now     func() time.Time
+}
+
+// Server is Hop in one process.
+type Server struct {
+	Options
+	aggregator *aggregate.Aggregator
+	spool      *spool.Spool
+	handlers   map[route.Function]http.Handler
+}
+
+// New returns a Server that is ready to Serve.
+func New(ctx context.Context, o Options) (*Server, error) {
+	st := store.New(o.Table)
+	secret, err := st.EnsureSecret(ctx, rand.Reader)
+	if err != nil {
+		return nil, err
+	}
+	s := &Server{Options: o, aggregator: aggregate.New(st, o.Now, o.Settings.ClickRetention())}
+	if s.spool, err = spool.Open(ctx, o.Journal, secret, s.aggregator, metrics.Logged{Log: o.Log}, o.Log); err != nil {
+		return nil, err
+	}
+	a, err := api.New(o.Settings, st, o.Now)
+	if err != nil {
+		return nil, err
+	}
+	front := web.Front{Log: o.Log, Origin: o.Settings.OriginSecrets}
+	s.handlers = map[route.Function]http.Handler{
+		route.Create: front.Wrap(route.Create, a.Handler(route.Create)),
+		route.Stats:  front.Wrap(route.Stats, a.Handler(route.Stats)),
+		route.Redirect: front.Wrap(route.Redirect, &redirect.Handler{
+			Links: redirect.NewCache(st, o.Now), Clicks: s.spool, Origin: front.Origin, Now: o.Now,
+		}),
+	}
+	return s, nil
+}
+
+// ServeHTTP does API Gateway's job.
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	s.handlers[route.Find(r.Method, r.URL.Path)].ServeHTTP(w, r)
+}
+
+// Serve answers on listener until ctx ends, and then stops without losing a click.
+func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
+	// The workers outlast the requests, whose clicks they still have to take.
+	working, stopWork := context.WithCancel(context.WithoutCancel(ctx))
+	var workers sync.WaitGroup
+	var spoolErr error
+	workers.Go(func() { spoolErr = s.spool.Run(working) })
+	workers.Go(func() { s.keepWatching(working, store.ClicksTopic, s.applyItems) })
+
+	httpErr := s.serveHTTP(ctx, listener)
+	stopWork()
+	workers.Wait()
+
+	last, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopTimeout)
+	defer cancel()
+	if err := s.spool.Fold(last); err != nil {
+		s.Log.Warn("some clicks stay in the data folder, to be counted at the next start", "error", err)
+	}
+	return errors.Join(httpErr, spoolErr)
+}
+
+func (s *Server) serveHTTP(ctx context.Context, listener net.Listener) error {
+	server := &http.Server{
+		Handler:        s,
+		ReadTimeout:    30 * time.Second,
+		WriteTimeout:   time.Minute,
+		IdleTimeout:    2 * time.Minute,
+		MaxHeaderBytes: maxHeaderBytes,
+		ErrorLog:       slog.NewLogLogger(s.Log.Handler(), slog.LevelWarn),
+	}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	select {
+	case err := <-failed:
+		return fmt.Errorf("serve: %w", err)
+	case <-ctx.Done():
+	}
+	stopping, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopTimeout)
+	defer cancel()
+	if err := server.Shutdown(stopping); err != nil {
+		s.Log.Warn("closing connections that did not finish", "error", err)
+		return server.Close()
+	}
+	return nil
+}
+
+// keepWatching does Lambda's job of delivering a topic until it is handled.
+func (s *Server) keepWatching(ctx context.Context, topic string, handle func(context.Context, []table.Item) error) {
+	for ctx.Err() == nil {
+		if err := s.Feed.Watch(ctx, topic, handle); ctx.Err() == nil {
+			s.Log.Error("the table's feed stopped, and will be read again", "topic", topic, "error", err)
+		}
+		select {
+		case <-time.After(retryAfter):
+		case <-ctx.Done():
+		}
+	}
+}
+
+func (s *Server) applyItems(ctx context.Context, items []table.Item) error {
+	batches, err := store.DecodeBatches(items)
+	if err != nil {
+		return err
+	}
+	return s.aggregator.Apply(ctx, batches)
+}

@@ -1,0 +1,173 @@
+// Package spool counts clicks in `hop serve`, where a process outlives its responses.
+//
+// A visit waits in memory for a fraction of a second. It is then appended to a
+// journal on disk, many to a record, whatever their links. Folding takes the
+// journal's oldest records, cuts them into batches and hands those to the aggregator.
+// The further folding lags, the more clicks share a batch and the cheaper each becomes.
+package spool
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"time"
+
+	"hop/internal/click"
+	"hop/internal/metrics"
+	"hop/internal/table"
+)
+
+const (
+	// flushEvery bounds the clicks that a crash loses.
+	flushEvery = 100 * time.Millisecond
+	// maxBuffered bounds memory while the disk does not take clicks.
+	maxBuffered = 100_000
+	retryAfter  = time.Second
+)
+
+// Applier stores new batches and adds them to the rollups, each once.
+type Applier interface {
+	Apply(ctx context.Context, batches []click.Batch) error
+}
+
+// Spool implements redirect.Recorder.
+type Spool struct {
+	journal   *journal
+	describer *click.Describer
+	applier   Applier
+	meter     metrics.Meter
+	log       *slog.Logger
+	// flushed wakes the folding.
+	flushed chan struct{}
+
+	mu     sync.Mutex
+	visits []click.Visit
+	lost   int
+}
+
+// Open returns the Spool whose journal is the whole of t. Nothing is stored until Run.
+func Open(ctx context.Context, t table.Table, secret []byte, applier Applier, meter metrics.Meter, log *slog.Logger) (*Spool, error) {
+	j, err := openJournal(ctx, t)
+	if err != nil {
+		return nil, err
+	}
+	return &Spool{
+		journal: j, describer: click.NewDescriber(secret), applier: applier,
+		meter: meter, log: log, flushed: make(chan struct{}, 1),
+	}, nil
+}
+
+// Record implements redirect.Recorder.
+func (s *Spool) Record(_ context.Context, v click.Visit) {
+	v.UserAgent, v.Referer = click.Clip(v.UserAgent), click.Clip(v.Referer)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.visits) == maxBuffered {
+		s.lost++
+		return
+	}
+	s.visits = append(s.visits, v)
+}
+
+// Run flushes and folds until ctx ends, and then puts the last visits in the journal.
+// It returns an error only if those are lost.
+func (s *Spool) Run(ctx context.Context) error {
+	var folding sync.WaitGroup
+	folding.Go(func() { s.keepFolding(ctx) })
+	defer folding.Wait()
+
+	ticker := time.NewTicker(flushEvery)
+	defer ticker.Stop()
+	var visits []click.Visit // taken from the buffer, and not in the journal yet
+	for {
+		select {
+		case <-ticker.C:
+		case <-ctx.Done():
+			visits = append(visits, s.take(nil)...)
+			err := s.flush(context.WithoutCancel(ctx), visits)
+			if err != nil {
+				s.meter.Add(metrics.ClicksLost, len(visits))
+			}
+			return err
+		}
+		if len(visits) == 0 {
+			visits = s.take(visits)
+		}
+		if err := s.flush(context.WithoutCancel(ctx), visits); err != nil {
+			s.log.Error("clicks are not on disk yet", "clicks", len(visits), "error", err)
+			sleep(ctx, retryAfter)
+			continue
+		}
+		clear(visits)
+		visits = visits[:0]
+	}
+}
+
+// take swaps the buffer for an empty one, and reports what did not fit in it.
+func (s *Spool) take(empty []click.Visit) []click.Visit {
+	s.mu.Lock()
+	visits, lost := s.visits, s.lost
+	s.visits, s.lost = empty, 0
+	s.mu.Unlock()
+	if lost > 0 {
+		s.meter.Add(metrics.ClicksLost, lost)
+	}
+	return visits
+}
+
+func (s *Spool) flush(ctx context.Context, visits []click.Visit) error {
+	if len(visits) == 0 {
+		return nil
+	}
+	clicks := make([]click.Click, len(visits))
+	for i, v := range visits {
+		clicks[i] = s.describer.Describe(v)
+	}
+	if err := s.journal.append(ctx, clicks); err != nil {
+		return err
+	}
+	select {
+	case s.flushed <- struct{}{}:
+	default:
+	}
+	return nil
+}
+
+func (s *Spool) keepFolding(ctx context.Context) {
+	for {
+		if err := s.Fold(ctx); err != nil && ctx.Err() == nil {
+			s.log.Error("clicks are not counted yet", "error", err)
+			sleep(ctx, retryAfter)
+			continue
+		}
+		select {
+		case <-s.flushed:
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// Fold counts the journal's clicks until it is empty. Only Run may call it while Run lasts.
+func (s *Spool) Fold(ctx context.Context) error {
+	for ctx.Err() == nil {
+		seg, err := s.journal.oldest(ctx)
+		if err != nil || len(seg.records) == 0 {
+			return err
+		}
+		if err := s.applier.Apply(ctx, click.Cut(seg.id, seg.clicks)); err != nil {
+			return err
+		}
+		if err := s.journal.remove(ctx, seg); err != nil {
+			return err
+		}
+	}
+	return ctx.Err()
+}
+
+func sleep(ctx context.Context, d time.Duration) {
+	select {
+	case <-time.After(d):
+	case <-ctx.Done():
+	}
+}

@@ -1,0 +1,134 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"slices"
+	"strings"
+	"time"
+
+	"hop/internal/click"
+	"hop/internal/link"
+	"hop/internal/rollup"
+	"hop/internal/table"
+)
+
+// ClicksTopic marks a batch that is not applied yet. template.yaml filters the stream by it.
+const ClicksTopic = "clicks"
+
+// shards has a character for each partition that a link's batches are spread over.
+const shards = "0123456789abcdef"
+
+func shardOf(b click.Batch) string {
+	i := crc32.ChecksumIEEE([]byte(b.ID)) % uint32(len(shards))
+	return shards[i : i+1]
+}
+
+func batchKey(b click.Batch) table.Key {
+	return table.Key{
+		Partition: "clicks#" + b.Link().ID + "#" + shardOf(b),
+		Sort:      b.Start().UTC().Format("20060102150405.000") + "#" + b.ID,
+	}
+}
+
+func batchItem(b click.Batch, keepUntil time.Time) table.Item {
+	return table.Item{Key: batchKey(b), Rev: b.Rev, Format: format, Data: click.Encode(b.Clicks), Expires: keepUntil}
+}
+
+// DecodeBatch returns the batch that item holds.
+func DecodeBatch(item table.Item) (click.Batch, error) {
+	b := click.Batch{Rev: item.Rev, Applied: item.Topic != ClicksTopic}
+	_, b.ID, _ = strings.Cut(item.Key.Sort, "#")
+	err := decode(item, func(data []byte) (err error) {
+		if b.Clicks, err = click.Decode(nil, data); err == nil && (len(b.Clicks) == 0 || batchKey(b) != item.Key) {
+			return errors.New("its clicks do not match its key")
+		}
+		return err
+	})
+	return b, err
+}
+
+// DecodeBatches returns the batches that items hold.
+func DecodeBatches(items []table.Item) ([]click.Batch, error) {
+	batches := make([]click.Batch, len(items))
+	for i, item := range items {
+		var err error
+		if batches[i], err = DecodeBatch(item); err != nil {
+			return nil, err
+		}
+	}
+	return batches, nil
+}
+
+// AddBatch stores a new batch for the aggregator. If it is there already, nothing changes.
+func (s *Store) AddBatch(ctx context.Context, b click.Batch, keepUntil time.Time) error {
+	item := batchItem(b, keepUntil)
+	item.Topic = ClicksTopic
+	if err := s.table.Write(ctx, table.Write{Item: item}); err != nil && !errors.Is(err, table.ErrConflict) {
+		return fmt.Errorf("write a click batch: %w", err)
+	}
+	return nil
+}
+
+// CommitBatches implements aggregate.Store.
+func (s *Store) CommitBatches(ctx context.Context, batches []click.Batch, rollups []rollup.Rollup, keepUntil time.Time) error {
+	writes := make([]table.Write, 0, len(batches)+len(rollups))
+	for _, b := range batches {
+		item := batchItem(b, keepUntil)
+		if workspace := b.Link().Workspace; workspace != link.PublicWorkspace {
+			item.Index = table.Key{Partition: "clicks#" + workspace + "#" + shardOf(b), Sort: item.Key.Sort}
+		}
+		writes = append(writes, table.Write{Item: item})
+	}
+	for i := range rollups {
+		item, err := rollupItem(&rollups[i])
+		if err != nil {
+			return err
+		}
+		writes = append(writes, table.Write{Item: item})
+	}
+	return s.table.Write(ctx, writes...)
+}
+
+// ReloadBatches implements aggregate.Store.
+func (s *Store) ReloadBatches(ctx context.Context, batches []click.Batch) ([]click.Batch, error) {
+	keys := make([]table.Key, len(batches))
+	for i, b := range batches {
+		keys[i] = batchKey(b)
+	}
+	stored, err := s.getAll(ctx, keys)
+	if err != nil {
+		return nil, fmt.Errorf("read click batches: %w", err)
+	}
+	var current []click.Batch
+	for i, b := range batches {
+		if item, ok := stored[keys[i]]; ok {
+			if b, err = DecodeBatch(item); err != nil {
+				return nil, err
+			}
+		} else if b.Rev > 0 {
+			continue
+		}
+		current = append(current, b)
+	}
+	return current, nil
+}
+
+// PendingBatches scans the whole table, and hands the batches that are not applied to visit.
+func (s *Store) PendingBatches(ctx context.Context, visit func([]click.Batch) error) error {
+	for page := (table.Page{}); ; {
+		var err error
+		if page, err = s.table.Scan(ctx, page.Next); err != nil {
+			return fmt.Errorf("scan the table: %w", err)
+		}
+		batches, err := DecodeBatches(slices.DeleteFunc(page.Items, func(item table.Item) bool { return item.Topic != ClicksTopic }))
+		if err == nil && len(batches) > 0 {
+			err = visit(batches)
+		}
+		if err != nil || page.Next == nil {
+			return err
+		}
+	}
+}

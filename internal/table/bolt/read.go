@@ -1,0 +1,136 @@
+package bolt
+
+import (
+	"bytes"
+	"context"
+
+	"go.etcd.io/bbolt"
+
+	"hop/internal/table"
+)
+
+// pageBytes ends a page early, as DynamoDB does.
+const pageBytes = 1 << 20
+
+// Get implements table.Table.
+func (t *Table) Get(ctx context.Context, key table.Key) (table.Item, error) {
+	items, err := t.GetAll(ctx, []table.Key{key})
+	if err != nil {
+		return table.Item{}, err
+	}
+	if len(items) == 0 {
+		return table.Item{}, table.ErrNotFound
+	}
+	return items[0], nil
+}
+
+// GetAll implements table.Table.
+func (t *Table) GetAll(_ context.Context, keys []table.Key) ([]table.Item, error) {
+	items := make([]table.Item, 0, len(keys))
+	err := t.db.View(func(tx *bbolt.Tx) error {
+		bucket := tx.Bucket(itemsBucket)
+		for _, key := range keys {
+			value := bucket.Get(encodeKey(key))
+			if value == nil {
+				continue
+			}
+			item, err := decodeItem(key, value)
+			if err != nil {
+				return err
+			}
+			items = append(items, item)
+		}
+		return nil
+	})
+	return items, unavailable(err)
+}
+
+// span is the raw keys from low up to, but not including, high.
+type span struct {
+	index      bool
+	low, high  []byte
+	descending bool
+	limit      int
+}
+
+// Query implements table.Table.
+func (t *Table) Query(_ context.Context, q table.Query) (table.Page, error) {
+	s := span{
+		index:      q.Index,
+		low:        encodeKey(table.Key{Partition: q.Partition, Sort: q.From}),
+		high:       append([]byte(q.Partition), 1),
+		descending: q.Descending,
+		limit:      q.Limit,
+	}
+	if q.To != "" {
+		s.high = append(encodeKey(table.Key{Partition: q.Partition, Sort: q.To}), 1)
+	}
+	return t.read(s.after(q.After))
+}
+
+// Scan implements table.Table.
+func (t *Table) Scan(_ context.Context, after *table.Cursor) (table.Page, error) {
+	return t.read(span{high: []byte{0xff}}.after(after)) // no UTF-8 text starts with 0xff
+}
+
+// after narrows s to what follows c in its direction.
+func (s span) after(c *table.Cursor) span {
+	if c == nil {
+		return s
+	}
+	last := encodeKey(c.Key)
+	if s.index {
+		last = indexKey(c.Index, c.Key)
+	}
+	if s.descending && bytes.Compare(last, s.high) < 0 {
+		s.high = last
+	}
+	if !s.descending && bytes.Compare(last, s.low) >= 0 {
+		s.low = append(last, 0)
+	}
+	return s
+}
+
+// start puts c on the first entry in s's direction, and returns the step to the next.
+func (s span) start(c *bbolt.Cursor) (k, v []byte, step func() ([]byte, []byte)) {
+	if !s.descending {
+		k, v = c.Seek(s.low)
+		return k, v, c.Next
+	}
+	if k, _ = c.Seek(s.high); k == nil {
+		k, v = c.Last()
+	} else {
+		k, v = c.Prev()
+	}
+	return k, v, c.Prev
+}
+
+func (t *Table) read(s span) (table.Page, error) {
+	var page table.Page
+	err := t.db.View(func(tx *bbolt.Tx) error {
+		items := tx.Bucket(itemsBucket)
+		source := items
+		if s.index {
+			source = tx.Bucket(indexBucket)
+		}
+		size := 0
+		k, v, step := s.start(source.Cursor())
+		for ; k != nil && bytes.Compare(k, s.low) >= 0 && bytes.Compare(k, s.high) < 0; k, v = step() {
+			if s.index {
+				k = indexedKey(k)
+				v = items.Get(k)
+			}
+			item, err := decodeItem(decodeKey(k), v)
+			if err != nil {
+				return err
+			}
+			page.Items = append(page.Items, item)
+			if size += len(k) + len(v); size >= pageBytes || len(page.Items) == s.limit {
+				page.Next = &table.Cursor{Key: item.Key, Index: item.Index}
+				break
+			}
+		}
+		return nil
+	})
+	return page, unavailable(err)
+}

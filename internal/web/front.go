@@ -1,0 +1,136 @@
+package web
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"math/rand/v2"
+	"net/http"
+	"runtime/debug"
+	"strconv"
+	"time"
+
+	"hop/internal/fault"
+	"hop/internal/route"
+)
+
+// maxLoggedPath keeps a junk request from costing more in logs than it does to answer.
+const maxLoggedPath = 200
+
+// Front stands before every handler. It checks the origin secret, gives the request
+// an id, turns a panic into a 500, and writes the one log line that a request gets.
+type Front struct {
+	Log    *slog.Logger
+	Origin Origin
+}
+
+// exchange is one request's response, and what its log line will say.
+type exchange struct {
+	http.ResponseWriter
+	id     string
+	status int
+	err    error
+}
+
+type (
+	exchangeKey  struct{}
+	requestIDKey struct{}
+)
+
+func exchangeOf(ctx context.Context) *exchange {
+	e, _ := ctx.Value(exchangeKey{}).(*exchange)
+	return e
+}
+
+// WithRequestID makes Front use the id that a gateway has given the request.
+func WithRequestID(ctx context.Context, id string) context.Context {
+	return context.WithValue(ctx, requestIDKey{}, id)
+}
+
+// Wrap returns function's handler with f before it.
+func (f Front) Wrap(function route.Function, next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		began := time.Now()
+		e := &exchange{ResponseWriter: w}
+		if e.id, _ = r.Context().Value(requestIDKey{}).(string); e.id == "" {
+			e.id = strconv.FormatUint(rand.Uint64(), 32)
+		}
+		w.Header()["X-Request-Id"] = []string{e.id}
+		w.Header()["Cache-Control"] = noStore
+		w.Header()["X-Content-Type-Options"] = noSniff
+		r = r.WithContext(context.WithValue(r.Context(), exchangeKey{}, e))
+		f.serve(e, r, next)
+		e.WriteHeader(http.StatusOK) // on Lambda, a response without a status fails the invocation
+		f.log(function, e, r, time.Since(began))
+	})
+}
+
+// These are shared by all responses, which replace a header's values and never change them.
+var (
+	noStore = []string{"no-store"}
+	noSniff = []string{"nosniff"}
+)
+
+func (f Front) serve(e *exchange, r *http.Request, next http.Handler) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			Fail(e, r, fmt.Errorf("panic: %v\n%s", cause, debug.Stack()))
+		}
+	}()
+	if !f.Origin.admits(r) {
+		Fail(e, r, fault.New(fault.Forbidden, "origin_refused", "This address is for the cache in front of Hop. Use the public one."))
+		return
+	}
+	next.ServeHTTP(e, r)
+}
+
+// log writes no query, header, body or address, since those hold keys and personal data.
+// Redirects are left to the debug level: on AWS their lines would cost more than serving them.
+func (f Front) log(function route.Function, e *exchange, r *http.Request, took time.Duration) {
+	level := slog.LevelInfo
+	if e.status >= http.StatusInternalServerError {
+		level = slog.LevelError
+	} else if function == route.Redirect {
+		level = slog.LevelDebug
+	}
+	if !f.Log.Enabled(r.Context(), level) {
+		return
+	}
+	attrs := []slog.Attr{
+		slog.String("requestId", e.id),
+		slog.String("function", string(function)),
+		slog.String("method", r.Method[:min(len(r.Method), 16)]),
+		slog.String("path", r.URL.Path[:min(len(r.URL.Path), maxLoggedPath)]),
+		slog.Int("status", e.status),
+		slog.Float64("ms", float64(took.Microseconds())/1000),
+	}
+	if e.err != nil && level == slog.LevelError {
+		attrs = append(attrs, slog.String("error", e.err.Error()))
+	} else if refusal, ok := errors.AsType[*fault.Error](e.err); ok {
+		attrs = append(attrs, slog.String("code", refusal.Code)) // its detail may quote the request
+	}
+	f.Log.LogAttrs(r.Context(), level, "request", attrs...)
+}
+
+// WriteHeader keeps the first status, as net/http does and the Lambda adapter does not.
+func (e *exchange) WriteHeader(status int) {
+	if e.status != 0 {
+		return
+	}
+	switch e.status = status; status {
+	case http.StatusUnauthorized:
+		e.Header().Set("WWW-Authenticate", "Bearer")
+	case http.StatusServiceUnavailable:
+		e.Header().Set("Retry-After", "1")
+	}
+	e.ResponseWriter.WriteHeader(status)
+}
+
+func (e *exchange) Write(b []byte) (int, error) {
+	e.WriteHeader(http.StatusOK)
+	return e.ResponseWriter.Write(b)
+}
+
+// Unwrap serves http.ResponseController.
+func (e *exchange) Unwrap() http.ResponseWriter { return e.ResponseWriter }

@@ -1,0 +1,58 @@
+package web
+
+import (
+	"crypto/subtle"
+	"net/http"
+	"net/netip"
+	"strings"
+)
+
+// OriginSecretHeader carries the secret that shows a request came through the cache in front of Hop.
+const OriginSecretHeader = "X-Hop-Origin-Secret"
+
+// Origin is the secrets that the cache may send. With none, every request is let
+// in and no forwarding header is believed.
+type Origin []string
+
+func (o Origin) admits(r *http.Request) bool {
+	if len(o) == 0 {
+		return true
+	}
+	got, matches := []byte(r.Header.Get(OriginSecretHeader)), 0
+	for _, secret := range o {
+		matches |= subtle.ConstantTimeCompare(got, []byte(secret))
+	}
+	return matches == 1
+}
+
+// Client is where a request comes from. Either field may be unknown, and zero.
+type Client struct {
+	Address netip.Addr
+	Country string
+}
+
+// Client returns the sender of a request that Front has let in.
+func (o Origin) Client(r *http.Request) Client {
+	if len(o) == 0 {
+		return Client{Address: withoutPort(r.RemoteAddr)}
+	}
+	c := Client{Country: r.Header.Get("Cloudfront-Viewer-Country")}
+	if viewer := r.Header.Get("Cloudfront-Viewer-Address"); viewer != "" {
+		c.Address = withoutPort(viewer)
+	} else if hops := r.Header["X-Forwarded-For"]; len(hops) > 0 {
+		// Only the last entry is the proxy's own word. The client can write the rest.
+		last := hops[len(hops)-1]
+		c.Address, _ = netip.ParseAddr(strings.TrimSpace(last[strings.LastIndexByte(last, ',')+1:]))
+	}
+	if !c.Address.IsValid() {
+		c.Address = withoutPort(r.RemoteAddr)
+	}
+	return c
+}
+
+// withoutPort parses host:port. CloudFront puts no brackets around an IPv6 host.
+func withoutPort(hostPort string) netip.Addr {
+	host := hostPort[:max(strings.LastIndexByte(hostPort, ':'), 0)]
+	address, _ := netip.ParseAddr(strings.Trim(host, "[]"))
+	return address
+}
