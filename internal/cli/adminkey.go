@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -16,28 +17,28 @@ import (
 
 func adminKeyCommand() *cobra.Command {
 	var data string
-	var remote tableFlags
+	var remote remoteFlags
 	reset := &cobra.Command{
 		Use:   "reset",
 		Short: "Replace the admin key, and print the new one",
 		Long: "Replace the admin key, and print the new one. This needs the data folder, with its server\n" +
 			"stopped, or AWS credentials for the table. Where HOP_ADMIN_KEY is set, Hop takes that key instead.",
-		Example: "  hop admin-key reset --data ./data\n  hop admin-key reset --table NAME",
+		Example: "  hop admin-key reset --data ./data\n  hop admin-key reset --stack hop",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if remote.name == "" || cmd.Flags().Changed("data") {
+			if !remote.named() || cmd.Flags().Changed("data") {
 				return resetLocalKey(cmd, data)
 			}
-			t, err := remote.open(cmd.Context())
+			r, err := remote.open(cmd.Context())
 			if err != nil {
 				return err
 			}
-			return resetKey(cmd, t)
+			return resetKey(cmd, r.table)
 		},
 	}
 	reset.Flags().StringVar(&data, "data", "data", "the `folder` with Hop's data")
 	remote.add(reset)
-	reset.MarkFlagsMutuallyExclusive("data", "table")
+	reset.MarkFlagsMutuallyExclusive("data", "table", "stack")
 	cmd := &cobra.Command{Use: "admin-key", Short: "Manage the operator's key"}
 	cmd.AddCommand(reset)
 	return cmd
@@ -45,7 +46,7 @@ func adminKeyCommand() *cobra.Command {
 
 func resetLocalKey(cmd *cobra.Command, data string) error {
 	if _, err := os.Stat(filepath.Join(data, tableFile)); err != nil {
-		return fmt.Errorf("%s is not Hop's data folder; name that with --data, or the table with --table: %w", data, err)
+		return fmt.Errorf("%s is not Hop's data folder; name that with --data, or a stack on AWS with --stack: %w", data, err)
 	}
 	t, err := openDataFile(data, tableFile)
 	if err != nil {
@@ -62,4 +63,17 @@ func resetKey(cmd *cobra.Command, t table.Table) error {
 	cmd.PrintErrln("The new admin key, shown only this once. If Hop runs with HOP_ADMIN_KEY, clear that to use it.")
 	_, err = fmt.Fprintln(cmd.OutOrStdout(), key)
 	return err
+}
+
+// signInHelp makes the admin key if there is none, and says how to use it.
+func signInHelp(ctx context.Context, st *store.Store, keyIsSetting bool) (string, error) {
+	const how = "Send the admin key with a request as \"Authorization: Bearer KEY\"."
+	if keyIsSetting {
+		return how + " It is the value of HOP_ADMIN_KEY.", nil
+	}
+	key, err := auth.EnsureAdminKey(ctx, st, rand.Reader)
+	if key == "" {
+		return how + " It was shown when it was made; `hop admin-key reset` makes a new one.", err
+	}
+	return "Admin key, shown only this once: " + key + "\n" + how, nil
 }

@@ -1,45 +1,76 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
 	awsconfig "github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/spf13/cobra"
 
+	"hop/internal/deploy"
 	"hop/internal/table/dynamo"
 )
 
-// tableFlags name a DynamoDB table. Credentials and region come from where the AWS CLI finds them.
-type tableFlags struct{ name, endpoint string }
+// awsConfig finds credentials and region where the AWS CLI does.
+func awsConfig(ctx context.Context) (aws.Config, error) {
+	cfg, err := awsconfig.LoadDefaultConfig(ctx)
+	if err != nil {
+		return cfg, fmt.Errorf("read the AWS configuration: %w", err)
+	}
+	if cfg.Region == "" {
+		return cfg, errors.New("no AWS region is set: set AWS_REGION")
+	}
+	return cfg, nil
+}
 
-func (f *tableFlags) add(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.name, "table", os.Getenv("HOP_TABLE"), "the DynamoDB table's `name` (HOP_TABLE)")
+// remoteFlags name a DynamoDB table, or the stack that has one.
+type remoteFlags struct{ stack, table, endpoint string }
+
+func (f *remoteFlags) add(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.stack, "stack", "", "the `name` of the stack on AWS")
+	f.addTable(cmd)
+}
+
+func (f *remoteFlags) addTable(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.table, "table", os.Getenv("HOP_TABLE"), "the DynamoDB table's `name` (HOP_TABLE)")
 	cmd.Flags().StringVar(&f.endpoint, "dynamodb-endpoint", os.Getenv("HOP_DYNAMODB_ENDPOINT"),
 		"the `URL` of a DynamoDB other than AWS's (HOP_DYNAMODB_ENDPOINT)")
 }
 
-func (f *tableFlags) client(ctx context.Context) (*dynamodb.Client, error) {
-	if f.name == "" {
-		return nil, errors.New("name the table with --table")
-	}
-	cfg, err := awsconfig.LoadDefaultConfig(ctx)
-	if err != nil {
-		return nil, fmt.Errorf("read the AWS configuration: %w", err)
-	}
-	if cfg.Region == "" {
-		return nil, errors.New("no AWS region is set: set AWS_REGION")
-	}
-	return dynamodb.NewFromConfig(cfg, dynamo.Options(f.endpoint)), nil
+func (f *remoteFlags) named() bool { return f.stack != "" || f.table != "" }
+
+// remote is a deployment, reached with the operator's AWS credentials.
+type remote struct {
+	config aws.Config
+	// stack is empty if only a table was named.
+	stack  deploy.Stack
+	client *dynamodb.Client
+	name   string
+	table  *dynamo.Table
 }
 
-func (f *tableFlags) open(ctx context.Context) (*dynamo.Table, error) {
-	client, err := f.client(ctx)
-	if err != nil {
-		return nil, err
+func (f *remoteFlags) open(ctx context.Context) (r remote, err error) {
+	if !f.named() {
+		return r, errors.New("name the table with --table, or its stack with --stack where the command has that")
 	}
-	return dynamo.New(client, f.name), nil
+	if r.config, err = awsConfig(ctx); err != nil {
+		return r, err
+	}
+	if f.stack != "" {
+		if r.stack, err = (deploy.SAM{Config: r.config}).Describe(ctx, deploy.Name{Stack: f.stack, Region: r.config.Region}); err != nil {
+			return r, err
+		}
+	}
+	r.connect(cmp.Or(r.stack.Outputs["Table"], f.table), f.endpoint)
+	return r, nil
+}
+
+func (r *remote) connect(table, endpoint string) {
+	r.client, r.name = dynamodb.NewFromConfig(r.config, dynamo.Options(endpoint)), table
+	r.table = dynamo.New(r.client, table)
 }

@@ -17,7 +17,7 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(serveCommand(), adminKeyCommand())
+	root.AddCommand(serveCommand(), deployCommand(), adminKeyCommand(), replayCommand(), tableCommand())
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -14,12 +13,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"hop/internal/auth"
 	"hop/internal/config"
 	"hop/internal/server"
 	"hop/internal/store"
 	"hop/internal/table/bolt"
-	"hop/internal/table/dynamo"
 	"hop/internal/table/dynamo/stream"
 )
 
@@ -28,7 +25,7 @@ const expireEvery = 6 * time.Hour
 
 type serveFlags struct {
 	addr, data string
-	table      tableFlags
+	remote     remoteFlags
 }
 
 func serveCommand() *cobra.Command {
@@ -46,7 +43,7 @@ func serveCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&f.addr, "addr", "127.0.0.1:8080", "the `HOST:PORT` to listen on")
 	cmd.Flags().StringVar(&f.data, "data", "data", "the `folder` for Hop's data")
-	f.table.add(cmd)
+	f.remote.addTable(cmd)
 	return cmd
 }
 
@@ -72,12 +69,12 @@ func (f *serveFlags) serve(ctx context.Context, stdout, stderr io.Writer) (err e
 
 // openTable sets o's table and feed.
 func (f *serveFlags) openTable(ctx context.Context, o *server.Options) (closeTable func() error, err error) {
-	if f.table != (tableFlags{}) {
-		client, err := f.table.client(ctx)
+	if f.remote != (remoteFlags{}) {
+		r, err := f.remote.open(ctx)
 		if err != nil {
 			return nil, err
 		}
-		o.Table, o.Feed = dynamo.New(client, f.table.name), stream.New(client, f.table.name)
+		o.Table, o.Feed = r.table, stream.New(r.client, r.name)
 		return func() error { return nil }, nil
 	}
 	local, err := openDataFile(f.data, tableFile)
@@ -121,7 +118,7 @@ func (f *serveFlags) listenAndServe(ctx context.Context, o server.Options, stdou
 		return err
 	}
 	// The key comes last: once it is made, nothing may keep it from being shown.
-	signIn, err := signInHelp(ctx, o)
+	signIn, err := signInHelp(ctx, store.New(o.Table), o.Settings.AdminKey != "")
 	if err != nil {
 		return err
 	}
@@ -137,16 +134,4 @@ func localURL(a *net.TCPAddr) string {
 		return "http://localhost:" + strconv.Itoa(a.Port)
 	}
 	return "http://" + a.String()
-}
-
-func signInHelp(ctx context.Context, o server.Options) (string, error) {
-	const how = "Send the admin key with a request as \"Authorization: Bearer KEY\"."
-	if o.Settings.AdminKey != "" {
-		return how + " It is the value of HOP_ADMIN_KEY.", nil
-	}
-	key, err := auth.EnsureAdminKey(ctx, store.New(o.Table), rand.Reader)
-	if key == "" {
-		return how + " It was shown at the first start; `hop admin-key reset` makes a new one.", err
-	}
-	return "Admin key, shown only this once: " + key + "\n" + how, nil
 }

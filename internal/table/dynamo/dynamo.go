@@ -62,7 +62,7 @@ func Options(endpoint string) func(*dynamodb.Options) {
 	}
 }
 
-// classify turns an SDK error into one of the table's.
+// classify turns a write's error into one of the table's.
 func classify(err error) error {
 	if err == nil {
 		return nil
@@ -70,8 +70,10 @@ func classify(err error) error {
 	if isConflict(err) {
 		return table.ErrConflict
 	}
-	return fmt.Errorf("%w (%w)", table.ErrUnavailable, err)
+	return unavailable(err)
 }
+
+func unavailable(err error) error { return fmt.Errorf("%w (%w)", table.ErrUnavailable, err) }
 
 func isConflict(err error) bool {
 	if cancelled, ok := errors.AsType[*types.TransactionCanceledException](err); ok {

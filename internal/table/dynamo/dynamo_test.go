@@ -7,7 +7,6 @@ import (
 	"net/http/httptest"
 	"testing"
 
-
 	"hop/internal/table"
 	"hop/internal/table/dynamo"
 	"hop/internal/table/tabletest"

@@ -24,7 +24,7 @@ const (
 func (t *Table) Get(ctx context.Context, key table.Key) (table.Item, error) {
 	out, err := t.client.GetItem(ctx, &dynamodb.GetItemInput{TableName: t.name, Key: encodeKey(key), ConsistentRead: aws.Bool(true)})
 	if err != nil {
-		return table.Item{}, classify(err)
+		return table.Item{}, unavailable(err)
 	}
 	if len(out.Item) == 0 {
 		return table.Item{}, table.ErrNotFound
@@ -38,7 +38,7 @@ func (t *Table) GetAll(ctx context.Context, keys []table.Key) ([]table.Item, err
 	for chunk := range slices.Chunk(keys, batchGetKeys) {
 		part, err := t.batchGet(ctx, chunk)
 		if err != nil {
-			return nil, classify(err)
+			return nil, unavailable(err)
 		}
 		found = append(found, part...)
 	}
@@ -85,7 +85,7 @@ func (t *Table) Query(ctx context.Context, q table.Query) (table.Page, error) {
 	}
 	out, err := t.client.Query(ctx, in)
 	if err != nil {
-		return table.Page{}, classify(err)
+		return table.Page{}, unavailable(err)
 	}
 	return decodePage(out.Items, out.LastEvaluatedKey)
 }
@@ -119,7 +119,7 @@ func (t *Table) Scan(ctx context.Context, after *table.Cursor) (table.Page, erro
 	}
 	out, err := t.client.Scan(ctx, in)
 	if err != nil {
-		return table.Page{}, classify(err)
+		return table.Page{}, unavailable(err)
 	}
 	return decodePage(out.Items, out.LastEvaluatedKey)
 }

@@ -1,0 +1,19 @@
+version: "2"
+run:
+  build-tags: [stack]
+linters:
+  default: standard
+  enable: [bodyclose, copyloopvar, errorlint, gocritic, misspell, nilerr, revive, unconvert, unparam, usestdlibvars]
+  settings:
+    misspell:
+      ignore-rules: [cancelled]
+  exclusions:
+    presets: [] # nothing is let off by default
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [hop]
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

@@ -1,0 +1,88 @@
+ARCH ?= arm64
+ADDR ?= 127.0.0.1:8080
+DATA ?= data
+STACK ?= hop
+
+FUNCTIONS := $(notdir $(wildcard functions/*))
+LAMBDA_BUILD = CGO_ENABLED=0 GOOS=linux GOARCH=$(ARCH) go build -trimpath -tags lambda.norpc -ldflags '-s -w'
+ARCHITECTURE = $(subst amd64,x86_64,$(ARCH))
+# The race detector needs cgo, and so a C compiler.
+RACE = $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
+SEED ?= 1
+# Nothing that runs against an emulator may find real credentials, or look for them.
+OFFLINE = AWS_ACCESS_KEY_ID=test AWS_SECRET_ACCESS_KEY=test AWS_SESSION_TOKEN= AWS_REGION=us-east-1 \
+	AWS_EC2_METADATA_DISABLED=true SAM_CLI_TELEMETRY=0
+DYNAMODB_LOCAL = http://127.0.0.1:8000
+SAM_LOCAL = --docker-network hop --env-vars events/local-env.json --parameter-overrides Architecture=$(ARCHITECTURE)
+export PATH := $(CURDIR)/.tools/bin:$(CURDIR)/.tools/python/bin:$(PATH)
+
+.PHONY: help run test test-stack test-dynamodb lint validate build deploy dynamodb sam-api sam-invoke clean bin/hop FORCE
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "%-14s %s\n", $$1, $$2}' Makefile
+
+run: bin/hop ## Start Hop on ADDR, with its data in the folder DATA
+	@exec bin/hop serve --addr $(ADDR) --data "$(DATA)"
+
+test: ## Run the tests that need only Go
+	$(OFFLINE) RAPID_SEED=$(SEED) RAPID_NOFAILFILE=true go test $(RACE) ./...
+
+test-stack: .tools/bin/aws-lambda-rie .tools/python ## Run the real binaries on emulators (Linux, Python 3.10+)
+	$(OFFLINE) go test -tags stack -count=1 -timeout 30m ./test/stack $(TESTFLAGS)
+
+test-dynamodb: dynamodb ## Run the tests against DynamoDB Local (Docker)
+	HOP_TEST_DYNAMODB_ENDPOINT=$(DYNAMODB_LOCAL) $(MAKE) test
+
+lint: .tools/bin/golangci-lint ## Check format, types and style
+	@test -z "$$(gofmt -l cmd functions internal test | tee /dev/stderr)"
+	go build ./...
+	go vet -tags stack ./...
+	.tools/bin/golangci-lint run
+
+validate: .tools/python ## Check the template, and build it as a deploy does
+	$(OFFLINE) sam validate --lint
+	$(OFFLINE) sam build
+
+build: bin/hop $(FUNCTIONS:%=build/%/bootstrap) ## Build bin/hop, and the functions for ARCH
+
+deploy: bin/hop .tools/python ## Deploy into your AWS account as the stack STACK
+	ARCH=$(ARCH) sam build
+	HOP_ARCHITECTURE=$(ARCHITECTURE) bin/hop deploy --stack $(STACK)
+
+dynamodb: bin/hop ## Start DynamoDB Local with Hop's table (Docker)
+	docker compose up --detach
+	$(OFFLINE) bin/hop table create --table hop --dynamodb-endpoint $(DYNAMODB_LOCAL)
+
+sam-api sam-invoke: export ARCH := $(shell go env GOHOSTARCH)
+
+sam-api: dynamodb .tools/python ## Serve the functions in containers, on 127.0.0.1:3000 (Docker)
+	$(OFFLINE) sam build
+	$(OFFLINE) sam local start-api $(SAM_LOCAL)
+
+# The folder of an event is its function.
+EVENT ?= events/create/shorten.json
+sam-invoke: dynamodb .tools/python ## Invoke a function in a container with EVENT (Docker)
+	$(OFFLINE) sam build
+	$(OFFLINE) sam local invoke $(shell echo $(EVENT) | awk -F / '{f = $$(NF-1); print toupper(substr(f, 1, 1)) substr(f, 2)}')Function \
+		--event $(EVENT) $(SAM_LOCAL)
+
+clean: ## Remove what was built, but not the data
+	rm -rf bin build .aws-sam .tools
+
+bin/hop:
+	@go build -trimpath -o $@ ./cmd/hop
+
+build/%/bootstrap: FORCE
+	$(LAMBDA_BUILD) -o $@ ./functions/$*
+
+# `sam build` calls this for each function in the template.
+build-%Function:
+	$(LAMBDA_BUILD) -o "$(ARTIFACTS_DIR)/bootstrap" ./functions/$(shell echo $* | tr A-Z a-z)
+
+.tools/bin/%: tools/go.mod
+	cd tools && go build -o ../$@ $$(go list tool | grep '/$*$$')
+
+.tools/python: tools/requirements.txt
+	python3 -m venv $@
+	$@/bin/pip install --quiet --requirement $< || { rm -rf $@; exit 1; }
+	touch $@

@@ -1,0 +1,10 @@
+# DynamoDB Local, for `make sam-api`, `make sam-invoke` and `make test-dynamodb`.
+name: hop
+services:
+  dynamodb:
+    image: amazon/dynamodb-local:latest
+    command: -jar DynamoDBLocal.jar -inMemory -sharedDb
+    ports: ["127.0.0.1:8000:8000"]
+networks:
+  default:
+    name: hop # `sam local` starts its containers on it

@@ -1,0 +1,95 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"strconv"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/spf13/cobra"
+
+	"hop/internal/aggregate"
+	"hop/internal/awslambda"
+	"hop/internal/click"
+	"hop/internal/config"
+	"hop/internal/metrics"
+	"hop/internal/replay"
+	"hop/internal/store"
+)
+
+func replayCommand() *cobra.Command {
+	var flags remoteFlags
+	var scan bool
+	cmd := &cobra.Command{
+		Use:   "replay",
+		Short: "Count the clicks that a function gave up on",
+		Long: "Count the clicks that a function gave up on, from the stack's failure bucket. With --scan, read\n" +
+			"the whole table for clicks that are not counted instead. Neither counts a click twice.",
+		Example: "  hop replay --stack hop\n  hop replay --stack hop --scan",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			r, err := flags.open(cmd.Context())
+			if err != nil {
+				return err
+			}
+			f, err := r.asFunction(cmd)
+			if err != nil {
+				return err
+			}
+			if scan {
+				return replayTable(cmd, f)
+			}
+			return replayBucket(cmd, r, f)
+		},
+	}
+	flags.add(cmd)
+	cmd.Flags().BoolVar(&scan, "scan", false, "read the whole table, which is billed by its size")
+	return cmd
+}
+
+// asFunction returns what the stack's functions start with, so that a command can do their work.
+func (r remote) asFunction(cmd *cobra.Command) (awslambda.Function, error) {
+	settings, err := config.Load(os.Environ())
+	if days, err := strconv.Atoi(r.stack.Parameters["ClickRetentionDays"]); err == nil {
+		settings.ClickRetentionDays = days
+	}
+	log := settings.Logger(cmd.ErrOrStderr())
+	return awslambda.Function{Settings: settings, Store: store.New(r.table), Log: log, Meter: metrics.Logged{Log: log}}, err
+}
+
+func replayTable(cmd *cobra.Command, f awslambda.Function) error {
+	aggregator, found := aggregate.New(f.Store, time.Now, f.Settings.ClickRetention()), 0
+	err := f.Store.PendingBatches(cmd.Context(), func(batches []click.Batch) error {
+		found += len(batches)
+		return aggregator.Apply(cmd.Context(), batches)
+	})
+	if err == nil {
+		cmd.Printf("Click batches that were not counted, and now are: %d\n", found)
+	}
+	return err
+}
+
+func replayBucket(cmd *cobra.Command, r remote, f awslambda.Function) error {
+	replayer := replay.Replayer{
+		S3: s3.NewFromConfig(r.config), Bucket: r.stack.Outputs["FailureBucket"],
+		Clicks: f.ClickStream(aggregate.New(f.Store, time.Now, f.Settings.ClickRetention()).Apply),
+	}
+	if replayer.Bucket == "" {
+		return fmt.Errorf("name the stack with --stack, or read table %s with --scan", r.name)
+	}
+	var done, failed int
+	err := replayer.Run(cmd.Context(), func(key string, err error) {
+		if err != nil {
+			cmd.PrintErrf("%q: %v\n", key, err)
+			failed++
+		} else {
+			done++
+		}
+	})
+	cmd.Printf("Failure records replayed: %d\n", done)
+	if err == nil && failed > 0 {
+		err = fmt.Errorf("%d could not be replayed, and stay in bucket %s", failed, replayer.Bucket)
+	}
+	return err
+}

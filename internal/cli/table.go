@@ -1,0 +1,44 @@
+package cli
+
+import (
+	"errors"
+
+	"github.com/aws/aws-sdk-go-v2/aws/retry"
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
+	"github.com/spf13/cobra"
+
+	"hop/internal/stack"
+)
+
+func tableCommand() *cobra.Command {
+	var flags remoteFlags
+	var template string
+	create := &cobra.Command{
+		Use:     "create",
+		Short:   "Create the template's table on a local DynamoDB, unless it is there",
+		Example: "  hop table create --table hop --dynamodb-endpoint http://127.0.0.1:8000",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if flags.endpoint == "" {
+				return errors.New("name the server with --dynamodb-endpoint; on AWS, `make deploy` creates the table")
+			}
+			r, err := flags.open(cmd.Context())
+			if err != nil {
+				return err
+			}
+			// The server may still be starting, which the SDK's own back-off waits out.
+			patient := dynamodb.New(r.client.Options(), func(o *dynamodb.Options) { o.Retryer = retry.AddWithMaxAttempts(retry.NewStandard(), 7) })
+			err = stack.CreateTable(cmd.Context(), patient, template, r.name)
+			if _, exists := errors.AsType[*types.ResourceInUseException](err); exists {
+				return nil
+			}
+			return err
+		},
+	}
+	flags.addTable(create)
+	create.Flags().StringVar(&template, "template", "template.yaml", "the `file` with the table's definition")
+	cmd := &cobra.Command{Use: "table", Short: "Manage a local DynamoDB table"}
+	cmd.AddCommand(create)
+	return cmd
+}

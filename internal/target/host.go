@@ -1,0 +1,64 @@
+package target
+
+import (
+	"net/netip"
+	"slices"
+	"strings"
+)
+
+// localDomains are reserved for, or customary on, private networks.
+var localDomains = []string{"localhost", "local", "localdomain", "internal", "lan", "home.arpa"}
+
+// localRanges adds to what netip knows: "this network", carriers' NAT, benchmarking, and reserved space.
+var localRanges = []netip.Prefix{
+	netip.MustParsePrefix("0.0.0.0/8"),
+	netip.MustParsePrefix("100.64.0.0/10"),
+	netip.MustParsePrefix("198.18.0.0/15"),
+	netip.MustParsePrefix("240.0.0.0/4"),
+	netip.MustParsePrefix("::/96"),
+	netip.MustParsePrefix("fec0::/10"),
+}
+
+// Within reports whether host is domain or one of its subdomains.
+func Within(host, domain string) bool {
+	return host == domain || strings.HasSuffix(host, "."+domain)
+}
+
+// private judges by the name alone: Hop never resolves or fetches a target.
+func private(host string) bool {
+	if ip, err := netip.ParseAddr(host); err == nil {
+		ip = ip.Unmap()
+		return !ip.IsGlobalUnicast() || ip.IsPrivate() || slices.ContainsFunc(localRanges, func(p netip.Prefix) bool { return p.Contains(ip) })
+	}
+	return !strings.Contains(host, ".") || slices.ContainsFunc(localDomains, func(domain string) bool { return Within(host, domain) })
+}
+
+// Own is the addresses that Hop itself answers on.
+type Own []Target
+
+// NewOwn returns the Own of those base URLs.
+func NewOwn(baseURLs ...string) (Own, error) {
+	own := make(Own, len(baseURLs))
+	for i, raw := range baseURLs {
+		var err error
+		if own[i], err = Parse(raw); err != nil {
+			return nil, err
+		}
+	}
+	return own, nil
+}
+
+// Contains reports whether t leads back to Hop. Another port is another service,
+// except that a site answers on both 80 and 443.
+func (o Own) Contains(t Target) bool {
+	standard := func(port int) bool { return port == 80 || port == 443 }
+	return slices.ContainsFunc(o, func(own Target) bool {
+		sameHost := own.Host == t.Host || loopback(own.Host) && loopback(t.Host)
+		return sameHost && (own.Port == t.Port || standard(own.Port) && standard(t.Port))
+	})
+}
+
+func loopback(host string) bool {
+	ip, _ := netip.ParseAddr(host)
+	return ip.IsLoopback() || ip.Unmap().IsUnspecified() || Within(host, "localhost")
+}
