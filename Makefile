@@ -14,7 +14,7 @@ OFFLINE = AWS_ACCESS_KEY_ID=test AWS_SECRET_ACCESS_KEY=test AWS_SESSION_TOKEN= A
 	AWS_EC2_METADATA_DISABLED=true SAM_CLI_TELEMETRY=0
 DYNAMODB_LOCAL = http://127.0.0.1:8000
 SAM_LOCAL = --docker-network hop --env-vars events/local-env.json --parameter-overrides Architecture=$(ARCHITECTURE)
-export PATH := $(CURDIR)/.tools/bin:$(CURDIR)/.tools/python/bin:$(PATH)
+export PATH := $(CURDIR)/.tools/bin:$(CURDIR)/.tools/sam/bin:$(CURDIR)/.tools/ministack/bin:$(PATH)
 
 .PHONY: help run test test-stack test-dynamodb lint validate build deploy dynamodb sam-api sam-invoke clean bin/hop FORCE
 
@@ -27,7 +27,7 @@ run: bin/hop ## Start Hop on ADDR, with its data in the folder DATA
 test: ## Run the tests that need only Go
 	$(OFFLINE) RAPID_SEED=$(SEED) RAPID_NOFAILFILE=true go test $(RACE) ./...
 
-test-stack: .tools/bin/aws-lambda-rie .tools/python ## Run the real binaries on emulators (Linux, Python 3.10+)
+test-stack: .tools/bin/aws-lambda-rie .tools/sam/bin .tools/ministack/bin ## Run the real binaries on emulators (Linux, Python 3.10+)
 	$(OFFLINE) go test -tags stack -count=1 -timeout 30m ./test/stack $(TESTFLAGS)
 
 test-dynamodb: dynamodb ## Run the tests against DynamoDB Local (Docker)
@@ -39,13 +39,13 @@ lint: .tools/bin/golangci-lint ## Check format, types and style
 	go vet -tags stack ./...
 	.tools/bin/golangci-lint run
 
-validate: .tools/python ## Check the template, and build it as a deploy does
+validate: .tools/sam/bin ## Check the template, and build it as a deploy does
 	$(OFFLINE) sam validate --lint
 	$(OFFLINE) sam build
 
 build: bin/hop $(FUNCTIONS:%=build/%/bootstrap) ## Build bin/hop, and the functions for ARCH
 
-deploy: bin/hop .tools/python ## Deploy into your AWS account as the stack STACK
+deploy: bin/hop .tools/sam/bin ## Deploy into your AWS account as the stack STACK
 	ARCH=$(ARCH) sam build
 	HOP_ARCHITECTURE=$(ARCHITECTURE) bin/hop deploy --stack $(STACK)
 
@@ -55,13 +55,13 @@ dynamodb: bin/hop ## Start DynamoDB Local with Hop's table (Docker)
 
 sam-api sam-invoke: export ARCH := $(shell go env GOHOSTARCH)
 
-sam-api: dynamodb .tools/python ## Serve the functions in containers, on 127.0.0.1:3000 (Docker)
+sam-api: dynamodb .tools/sam/bin ## Serve the functions in containers, on 127.0.0.1:3000 (Docker)
 	$(OFFLINE) sam build
 	$(OFFLINE) sam local start-api $(SAM_LOCAL)
 
 # The folder of an event is its function.
 EVENT ?= events/create/shorten.json
-sam-invoke: dynamodb .tools/python ## Invoke a function in a container with EVENT (Docker)
+sam-invoke: dynamodb .tools/sam/bin ## Invoke a function in a container with EVENT (Docker)
 	$(OFFLINE) sam build
 	$(OFFLINE) sam local invoke $(shell echo $(EVENT) | awk -F / '{f = $$(NF-1); print toupper(substr(f, 1, 1)) substr(f, 2)}')Function \
 		--event $(EVENT) $(SAM_LOCAL)
@@ -82,7 +82,8 @@ build-%Function:
 .tools/bin/%: tools/go.mod
 	cd tools && go build -o ../$@ $$(go list tool | grep '/$*$$')
 
-.tools/python: tools/requirements.txt
-	python3 -m venv $@
-	$@/bin/pip install --quiet --requirement $< || { rm -rf $@; exit 1; }
+# Each Python program has an environment of its own, since their pins conflict.
+.tools/%/bin: tools/%.txt
+	python3 -m venv $(@D)
+	$@/pip install --quiet --requirement $< || { rm -rf $(@D); exit 1; }
 	touch $@

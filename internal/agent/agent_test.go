@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"hop/internal/agent"
+	"hop/internal/click"
 	"hop/internal/corpus"
 )
 
@@ -49,8 +50,8 @@ func TestNamesAreShortWhateverTheHeader(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		start := rapid.SampledFrom([]string{"", "Mozilla/5.0 (Linux; Android 10; K) AppleWebKit/537.36 Chrome/1 Safari/1 ", "Mozilla/5.0 (iPhone) AppleWebKit/1 Instagram"})
 		a := agent.Parse(start.Draw(t, "start") + rapid.String().Draw(t, "rest"))
-		for _, name := range []string{a.Device, a.Browser, a.OS} {
-			if name == "" || len(name) > 32 || strings.ContainsAny(name, `<>"=,`) {
+		for d, name := range map[click.Dimension]string{click.Device: a.Device, click.Browser: a.Browser, click.OS: a.OS} {
+			if name == "" || len(name) > click.MaxLengths[d] || strings.ContainsAny(name, `<>"=,`) {
 				t.Fatalf("%+v", a)
 			}
 		}

@@ -37,8 +37,8 @@ const (
 	Unknown = "unknown"
 )
 
-// MaxName is the most bytes in a name.
-const MaxName = 100
+// MaxLengths is the most bytes in each dimension's names. The bounds on stored items rest on it.
+var MaxLengths = [Dimensions]int{Referrer: 100, Country: 7, Device: 7, Browser: 32, OS: 16}
 
 // Click is what Hop keeps of a visit.
 type Click struct {

@@ -105,7 +105,7 @@ func referrer(header string) string {
 		return Unknown
 	}
 	host := strings.TrimPrefix(strings.TrimSuffix(strings.ToLower(u.Hostname()), "."), "www.")
-	if host == "" || len(host) > MaxName || strings.Trim(host, "abcdefghijklmnopqrstuvwxyz0123456789._:-") != "" {
+	if host == "" || len(host) > MaxLengths[Referrer] || strings.Trim(host, "abcdefghijklmnopqrstuvwxyz0123456789._:-") != "" {
 		return Unknown
 	}
 	return host

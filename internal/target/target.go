@@ -47,7 +47,7 @@ func Parse(raw string) (Target, error) {
 	if err != nil {
 		return Target{}, err
 	}
-	origin, err := whatwg.Parse(scheme + "://" + authority)
+	origin, err := whatwg.Parse(scheme + "://" + authority + "/")
 	if err != nil && strings.Contains(strings.ToLower(authority), "xn--") {
 		return Target{}, invalid("%.100q is not a valid host: a part that starts with xn-- must be valid punycode.", authority)
 	}

@@ -52,7 +52,7 @@ func TestOnlyWhatMustChangeChanges(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	for code, raws := range map[string][]string{
 		"invalid_url": {
-			"", "  ", "hello", "hello world.com", "/path", "//example.com", "https://", "https://./", "https://exa mple.com", "https://example.com:99999",
+			"", "  ", "hello", "hello world.com", "/path", "//example.com", "https://", "https://./", "https://exa mple.com", "https://example.com /", "https://example.com:99999",
 			"https://example.com/a\r\nSet-Cookie: x", "https://example.com/\x00", "https://example.com/\xff", "https://" + strings.Repeat("ü", 600) + ".com",
 		},
 		"unsupported_scheme": {"javascript:alert(1)", "data:text/html,x", "ftp://example.com", "mailto:a@example.com", "tel:12345", "file:///etc/passwd"},

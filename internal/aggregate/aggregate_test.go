@@ -1,0 +1,167 @@
+package aggregate_test
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"hop/internal/aggregate"
+	"hop/internal/click"
+	"hop/internal/link"
+	"hop/internal/rollup"
+	"hop/internal/stats"
+	"hop/internal/store"
+	"hop/internal/table"
+	"hop/internal/table/tabletest"
+)
+
+const retention = 30 * 24 * time.Hour
+
+var start = time.Date(2030, 3, 1, 23, 40, 0, 0, time.UTC)
+
+// narrow has DynamoDB's kind of limit, small enough for a few batches to pass it.
+type narrow struct{ table.Table }
+
+func (narrow) Limits() table.Limits { return table.Limits{Items: 12, Bytes: 3800 << 10} }
+
+// counted returns the clicks of subject by each way of reading them, which must agree.
+func counted(t *testing.T, st *store.Store, subject rollup.Subject) []int64 {
+	var counts []int64
+	for _, zone := range []string{"UTC", "Pacific/Kiritimati"} { // the second cuts through the days that were clicked
+		period, _ := stats.ParsePeriod("2030-03-01", "2030-03-02", zone, stats.Day, start)
+		report, err := stats.Read(t.Context(), st, subject, period, true)
+		if err != nil {
+			t.Fatal(err)
+		}
+		counts = append(counts, report.Clicks)
+	}
+	if !subject.Workspace {
+		total, err := st.Lifetime(t.Context(), subject.ID)
+		if err != nil {
+			t.Fatal(err)
+		}
+		counts = append(counts, total.Humans.Clicks+total.Bots.Clicks)
+	}
+	return slices.Compact(counts)
+}
+
+// written stores the batches of clicks, and returns them as the stream would.
+func written(t *testing.T, st *store.Store, source string, clicks []click.Click) []click.Batch {
+	batches := click.Cut(source, clicks)
+	for i, b := range batches {
+		if err := st.AddBatch(t.Context(), b, start.Add(retention)); err != nil {
+			t.Fatal(err)
+		}
+		batches[i].Rev = 1
+	}
+	return batches
+}
+
+func TestAnyReplayCountsEachClickOnce(t *testing.T) {
+	spy := &tabletest.Spy{Table: narrow{tabletest.Bolt(t)}}
+	st, run := store.New(spy), 0
+	aggregator := aggregate.New(st, time.Now, retention)
+	rapid.Check(t, func(r *rapid.T) {
+		run++
+		workspace := fmt.Sprint("w", run)
+		want := map[rollup.Subject]int64{}
+		anyClick := rapid.Custom(func(r *rapid.T) click.Click {
+			return click.Click{
+				Link: link.Ref{Workspace: workspace, ID: fmt.Sprint(run, "-", rapid.IntRange(0, 2).Draw(r, "link"))},
+				Time: start.Add(time.Duration(rapid.IntRange(0, 45).Draw(r, "minute")) * time.Minute),
+				Bot:  rapid.Bool().Draw(r, "bot"),
+			}
+		})
+		var stream []click.Batch
+		for source, clicks := range rapid.SliceOfN(rapid.SliceOfN(anyClick, 1, 5), 1, 3).Draw(r, "sources") {
+			for _, c := range clicks {
+				want[rollup.Subject{ID: c.Link.ID}]++
+				want[rollup.Subject{Workspace: true, ID: workspace}]++
+			}
+			stream = append(stream, written(t, st, fmt.Sprint(source), clicks)...)
+			if rapid.Bool().Draw(r, "the source is written twice") {
+				written(t, st, fmt.Sprint(source), clicks)
+			}
+		}
+		stream = append(stream, rapid.SliceOfN(rapid.SampledFrom(stream), 0, 6).Draw(r, "duplicates")...)
+		stream = rapid.Permutation(stream).Draw(r, "order")
+
+		faults := rapid.SliceOfN(rapid.SampledFrom([]tabletest.Fault{tabletest.None, tabletest.Refuse, tabletest.LoseAnswer, tabletest.Resend}), 0, 12).Draw(r, "faults")
+		spy.Fail(func(bool) (fault tabletest.Fault) {
+			if len(faults) > 0 {
+				fault, faults = faults[0], faults[1:]
+			}
+			return fault
+		})
+		for delivery := range slices.Chunk(stream, rapid.IntRange(1, 10).Draw(r, "delivery size")) {
+			for left := len(faults); aggregator.Apply(t.Context(), delivery) != nil; left-- {
+				if left == 0 {
+					r.Fatal("Apply fails without a fault")
+				}
+			}
+		}
+		spy.Fail(nil)
+		for subject, clicks := range want {
+			if got := counted(t, st, subject); !slices.Equal(got, []int64{clicks}) {
+				r.Fatalf("%v has %v clicks, want %d", subject, got, clicks)
+			}
+		}
+	})
+}
+
+func TestAggregatorsShareATable(t *testing.T) {
+	tabletest.OnBoth(t, func(t *testing.T, tbl table.Table) {
+		st := store.New(tbl)
+		var stream []click.Batch
+		for i := range 24 {
+			stream = append(stream, written(t, st, fmt.Sprint(i), []click.Click{{Link: link.Ref{Workspace: "w", ID: fmt.Sprint(i % 3)}, Time: start}})...)
+		}
+		var wg sync.WaitGroup
+		for first := 0; first < len(stream); first += 4 {
+			wg.Go(func() { // each overlaps the next
+				if err := aggregate.New(st, time.Now, retention).Apply(t.Context(), stream[first:min(first+8, len(stream))]); err != nil {
+					t.Error(err)
+				}
+			})
+		}
+		wg.Wait()
+		if link, workspace := counted(t, st, rollup.Subject{ID: "1"}), counted(t, st, rollup.Subject{Workspace: true, ID: "w"}); !slices.Equal(link, []int64{8}) || !slices.Equal(workspace, []int64{24}) {
+			t.Errorf("the link has %v clicks and its workspace %v", link, workspace)
+		}
+	})
+}
+
+func TestABusyLinkIsSpreadOverPartitions(t *testing.T) {
+	spy := &tabletest.Spy{Table: tabletest.Bolt(t)}
+	st := store.New(spy)
+	var stream []click.Batch
+	for i := range 320 {
+		stream = append(stream, written(t, st, fmt.Sprint(i), []click.Click{{Link: link.Ref{Workspace: link.PublicWorkspace, ID: "busy"}, Time: start}})...)
+	}
+	if err := aggregate.New(st, func() time.Time { return start }, retention).Apply(t.Context(), stream); err != nil {
+		t.Fatal(err)
+	}
+	items, err := tabletest.Items(t.Context(), spy)
+	if err != nil {
+		t.Fatal(err)
+	}
+	writes := map[string]int64{}
+	for _, item := range items {
+		writes[item.Key.Partition] += item.Rev
+		if batch := item.Rev == 2; batch != item.Expires.Equal(start.Add(retention)) {
+			t.Errorf("%v expires at %v", item.Key, item.Expires)
+		}
+	}
+	for partition, n := range writes {
+		if n > 2*320/8 {
+			t.Errorf("partition %s took %d writes for 320 clicks", partition, n)
+		}
+	}
+	if got := counted(t, st, rollup.Subject{Workspace: true, ID: link.PublicWorkspace}); !slices.Equal(got, []int64{0}) {
+		t.Errorf("anonymous links fed a workspace: %v", got)
+	}
+}

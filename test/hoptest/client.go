@@ -1,0 +1,174 @@
+// Package hoptest drives a running Hop through its base URL, as a user would.
+package hoptest
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"hop/internal/api"
+	"hop/internal/web"
+)
+
+// Browser is a person's User-Agent.
+const Browser = "Mozilla/5.0 (Windows NT 10.0; Win64; x64; rv:145.0) Gecko/20100101 Firefox/145.0"
+
+// Client calls one Hop with one key.
+type Client struct {
+	URL string
+	// Key is empty for an anonymous caller.
+	Key string
+	// Headers are names and values, in turn, that every request carries.
+	Headers []string
+}
+
+// As returns c with another key.
+func (c Client) As(key string) Client {
+	c.Key = key
+	return c
+}
+
+// Response is a whole answer.
+type Response struct {
+	Status int
+	Header http.Header
+	Body   string
+}
+
+var transport = &http.Transport{MaxIdleConnsPerHost: 64, IdleConnTimeout: time.Second}
+
+// Do sends path as it is, and follows no redirect. headers are names and values in turn.
+// It is safe to call from any goroutine: a failure is reported, and has status 0.
+func (c Client) Do(t testing.TB, method, path, body string, headers ...string) Response {
+	t.Helper()
+	r, err := http.NewRequestWithContext(t.Context(), method, c.URL+path, strings.NewReader(body))
+	if err != nil {
+		t.Error(err)
+		return Response{}
+	}
+	r.Header.Set("User-Agent", Browser)
+	if body != "" {
+		r.Header.Set("Content-Type", "application/x-www-form-urlencoded") // as `curl -d` does
+	}
+	if c.Key != "" {
+		r.Header.Set("Authorization", "Bearer "+c.Key)
+	}
+	headers = append(append([]string{}, c.Headers...), headers...)
+	for i := 0; i < len(headers); i += 2 {
+		r.Header.Set(headers[i], headers[i+1])
+	}
+	response, err := transport.RoundTrip(r)
+	if err != nil {
+		t.Errorf("%s %.80s: %v", method, path, err)
+		return Response{}
+	}
+	defer func() { _ = response.Body.Close() }()
+	data, err := io.ReadAll(response.Body)
+	if err != nil {
+		t.Errorf("%s %.80s: %v", method, path, err)
+	}
+	return Response{Status: response.StatusCode, Header: response.Header, Body: string(data)}
+}
+
+// Get is Do for a GET.
+func (c Client) Get(t testing.TB, path string, headers ...string) Response {
+	t.Helper()
+	return c.Do(t, http.MethodGet, path, "", headers...)
+}
+
+// Post is Do for a POST.
+func (c Client) Post(t testing.TB, path, body string, headers ...string) Response {
+	t.Helper()
+	return c.Do(t, http.MethodPost, path, body, headers...)
+}
+
+// Decode returns r's body, and ends the test unless r has that status.
+func Decode[T any](t testing.TB, r Response, status int) T {
+	t.Helper()
+	var value T
+	if err := json.Unmarshal([]byte(r.Body), &value); err != nil || r.Status != status {
+		t.Fatalf("got %d %.500s (%v), want %d", r.Status, r.Body, err, status)
+	}
+	return value
+}
+
+// Refused checks that r is a problem with that status and code, whose detail holds each of mentions.
+func (r Response) Refused(t testing.TB, status int, code string, mentions ...string) {
+	t.Helper()
+	var p web.Problem
+	err := json.Unmarshal([]byte(r.Body), &p)
+	ok := err == nil && r.Status == status && p.Status == status && p.Code == code && p.Detail != "" && p.RequestID != "" &&
+		r.Header.Get("Content-Type") == web.ProblemType && r.Header.Get("Cache-Control") == "no-store"
+	for _, mention := range mentions {
+		ok = ok && strings.Contains(p.Detail, mention)
+	}
+	if !ok {
+		t.Errorf("got %d %.300s %v, want %d %s that mentions %q", r.Status, r.Body, r.Header, status, code, mentions)
+	}
+}
+
+// Shorten makes a link to https://example.com/, or as fields say: JSON without its braces, as a format.
+func (c Client) Shorten(t testing.TB, fields string, args ...any) api.CreatedLink {
+	t.Helper()
+	return Decode[api.CreatedLink](t, c.Post(t, "/api/shorten", Body(fields, args...)), http.StatusCreated)
+}
+
+// Body returns the body that Shorten sends.
+func Body(fields string, args ...any) string {
+	fields = fmt.Sprintf(fields, args...)
+	if !strings.Contains(strings.ToLower(fields), `url"`) {
+		fields = strings.TrimSuffix(`"longUrl":"https://example.com/",`+fields, ",")
+	}
+	return "{" + fields + "}"
+}
+
+// Follows checks that a visit to path leads to target, or to https://example.com/ if that is empty.
+func (c Client) Follows(t testing.TB, path, target string, headers ...string) Response {
+	t.Helper()
+	r := c.As("").Get(t, path, headers...)
+	if target = cmp.Or(target, "https://example.com/"); r.Status/100 != 3 || r.Header.Get("Location") != target {
+		t.Errorf("GET %s gave %d to %.100q, want %.100q", path, r.Status, r.Header.Get("Location"), target)
+	}
+	return r
+}
+
+// Info returns a link's totals as they are now.
+func (c Client) Info(t testing.TB, code string) api.LinkInfo {
+	t.Helper()
+	return Decode[api.LinkInfo](t, c.Get(t, "/api/info/"+code), http.StatusOK)
+}
+
+// Stats returns a link's report.
+func (c Client) Stats(t testing.TB, code, query string) api.Stats {
+	t.Helper()
+	return Decode[api.Stats](t, c.Get(t, "/api/stats/"+code+"?"+query), http.StatusOK)
+}
+
+// AwaitClicks waits until a link has been clicked, and checks that it has exactly that many clicks.
+func (c Client) AwaitClicks(t testing.TB, code string, clicks int64) api.LinkInfo {
+	t.Helper()
+	var info api.LinkInfo
+	Await(t, fmt.Sprintf("%d clicks on %s", clicks, code), func() bool {
+		info = c.Info(t, code)
+		return info.Clicks >= clicks
+	})
+	if info.Clicks != clicks {
+		t.Fatalf("%s has %d clicks, want %d", code, info.Clicks, clicks)
+	}
+	return info
+}
+
+// Await ends the test unless done comes true. Its patience only keeps a test from hanging.
+func Await(t testing.TB, what string, done func() bool) {
+	t.Helper()
+	for began := time.Now(); !done(); time.Sleep(20 * time.Millisecond) {
+		if time.Since(began) > time.Minute {
+			t.Fatalf("gave up waiting for %s", what)
+		}
+	}
+}

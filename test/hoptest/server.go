@@ -1,0 +1,103 @@
+package hoptest
+
+import (
+	"bytes"
+	"context"
+	"net"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"hop/internal/config"
+	"hop/internal/server"
+	"hop/internal/table"
+	"hop/internal/table/tabletest"
+)
+
+// AdminKey is the key of every Hop that tests start.
+const AdminKey = "the-admin-key-of-the-tests"
+
+// Server is Hop's real wiring, in the test's process.
+type Server struct {
+	// Client has the admin key.
+	Client
+	Table *tabletest.Spy
+	Clock *Clock
+	Log   *Buffer
+}
+
+// Start runs Hop on tbl until the test ends. environ holds settings, as NAME=value.
+func Start(t testing.TB, tbl table.Table, environ ...string) Server {
+	t.Helper()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := Server{
+		Client: Client{URL: "http://" + listener.Addr().String(), Key: AdminKey},
+		Table:  &tabletest.Spy{Table: tbl}, Clock: new(Clock), Log: new(Buffer),
+	}
+	settings, err := config.Load(append([]string{"HOP_BASE_URL=https://s.test", "HOP_ADMIN_KEY=" + AdminKey}, environ...))
+	if err != nil {
+		t.Fatal(err)
+	}
+	journal := tabletest.Bolt(t)
+	feed, ok := tbl.(table.Feed)
+	if !ok {
+		feed = journal // minidyn has no stream, and this feed stays silent
+	}
+	hop, err := server.New(t.Context(), server.Options{
+		Settings: settings, Table: s.Table, Feed: feed, Journal: journal, Log: settings.Logger(s.Log), Now: s.Clock.Now,
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	ctx, stop := context.WithCancel(context.Background())
+	stopped := make(chan error)
+	go func() { stopped <- hop.Serve(ctx, listener) }()
+	t.Cleanup(func() {
+		s.Table.Fail(nil)
+		transport.CloseIdleConnections()
+		stop()
+		if err := <-stopped; err != nil {
+			t.Error(err)
+		}
+	})
+	return s
+}
+
+// Clock is the real time, until it is set. Then it stands still.
+type Clock struct{ set atomic.Pointer[time.Time] }
+
+// Now returns the time.
+func (c *Clock) Now() time.Time {
+	if t := c.set.Load(); t != nil {
+		return *t
+	}
+	return time.Now()
+}
+
+// Set stops the clock at t.
+func (c *Clock) Set(t time.Time) { c.set.Store(&t) }
+
+// Advance stops the clock at d from now.
+func (c *Clock) Advance(d time.Duration) { c.Set(c.Now().Add(d)) }
+
+// Buffer is a bytes.Buffer for concurrent use.
+type Buffer struct {
+	mu     sync.Mutex
+	buffer bytes.Buffer
+}
+
+func (b *Buffer) Write(p []byte) (int, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.buffer.Write(p)
+}
+
+func (b *Buffer) String() string {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.buffer.String()
+}

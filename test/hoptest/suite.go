@@ -1,0 +1,190 @@
+package hoptest
+
+import (
+	"crypto/rand"
+	"net/http"
+	"reflect"
+	"strings"
+	"sync"
+	"testing"
+
+	"hop/internal/api"
+	"hop/internal/stats"
+)
+
+// Run holds the public Hop that admin calls to the API's contract. It needs nothing
+// but HTTP, and leaves the links that it makes.
+func Run(t *testing.T, admin Client) {
+	for name, test := range map[string]func(*testing.T, Client){
+		"a link is made, followed and counted": mainJob,
+		"targets come back as given":           targets,
+		"options are kept":                     options,
+		"a mistyped link still works":          mistyped,
+		"200 racers for a code have a winner":  racers,
+		"reuse finds the same link":            reuse,
+		"keys and tokens guard a link":         guards,
+		"bad creates are refused":              badCreates,
+		"bad reports are refused":              badReports,
+		"odd requests get an answer":           oddRequests,
+		"the service describes itself":         service,
+	} {
+		t.Run(name, func(t *testing.T) { test(t, admin) })
+	}
+}
+
+// NewCode returns a custom code that no link has.
+func NewCode() string { return "My-" + rand.Text()[:12] }
+
+func mainJob(t *testing.T, admin Client) {
+	l := admin.As("").Shorten(t, "")
+	if len(l.ShortCode) != 7 || !strings.HasSuffix(l.ShortURL, "/"+l.ShortCode) || l.Status != "active" || l.CreatedAt.IsZero() {
+		t.Fatalf("created %+v", l)
+	}
+	path := "/" + l.ShortCode
+	if head := admin.Do(t, http.MethodHead, path, ""); head.Status != http.StatusFound || head.Header.Get("Location") != l.LongURL {
+		t.Errorf("HEAD gave %+v", head)
+	}
+	r := admin.Follows(t, path, "", "Referer", "https://www.news.example/story?reader=1")
+	if r.Status != http.StatusFound || r.Header.Get("Cache-Control") != "no-store" || r.Header.Get("Content-Type") != "text/plain" {
+		t.Errorf("GET gave %+v", r)
+	}
+	admin.Follows(t, path+"?utm_source=x", "")
+	admin.Follows(t, path, "", "User-Agent", "WhatsApp/2.23")
+
+	owner := admin.As(l.ManageToken)
+	if info := owner.AwaitClicks(t, l.ShortCode, 3); info.HumanClicks != 2 || info.BotClicks != 1 || info.LastClickAt.IsZero() {
+		t.Errorf("info %+v", info)
+	}
+	all, people := owner.Stats(t, l.ShortCode, "tz=Asia/Kolkata"), owner.Stats(t, l.ShortCode, "bots=exclude&interval=hour")
+	CheckSums(t, all)
+	CheckSums(t, people)
+	if all.Clicks != 3 || all.Visitors != 2 || len(all.Series) != 30 || people.Clicks != 2 || people.Visitors != 1 || people.BotClicks != 1 {
+		t.Errorf("with bots %+v, %d visitors; without %+v, %d visitors", all.Counts, all.Visitors, people.Counts, people.Visitors)
+	}
+	got := [][]stats.Row{people.Referrers, people.Devices, people.OS, all.Browsers}
+	want := [][]stats.Row{
+		{{Name: "direct", Clicks: 1}, {Name: "news.example", Clicks: 1}},
+		{{Name: "desktop", Clicks: 2}},
+		{{Name: "Windows", Clicks: 2}},
+		{{Name: "Firefox", Clicks: 2}, {Name: "WhatsApp", Clicks: 1}},
+	}
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("breakdowns %v, want %v", got, want)
+	}
+}
+
+// CheckSums checks that a report's series and each breakdown sum to its clicks.
+func CheckSums(t testing.TB, s api.Stats) {
+	t.Helper()
+	series := make([]stats.Row, len(s.Series))
+	for i, p := range s.Series {
+		series[i].Clicks = p.Clicks
+	}
+	for i, rows := range [][]stats.Row{series, s.Referrers, s.Countries, s.Devices, s.Browsers, s.OS} {
+		var sum int64
+		for _, row := range rows {
+			sum += row.Clicks
+		}
+		if sum != s.Clicks {
+			t.Errorf("list %d sums to %d, and there are %d clicks", i, sum, s.Clicks)
+		}
+	}
+}
+
+func targets(t *testing.T, admin Client) {
+	longest := "https://example.com/?q=" + strings.Repeat("&", 7977)
+	for given, want := range map[string]string{
+		"https://example.com/c%2B%2B.png?a+b,c&t=a%0Ab#/AbC": "https://example.com/c%2B%2B.png?a+b,c&t=a%0Ab#/AbC",
+		" bücher.example/باب ":                               "https://xn--bcher-kva.example/%D8%A8%D8%A7%D8%A8",
+		"http://10.0.0.1/wiki":                               "http://10.0.0.1/wiki",
+		longest:                                              longest,
+	} {
+		l := admin.Shorten(t, `"url":%q`, given)
+		if admin.Follows(t, "/"+l.ShortCode, want); l.LongURL != want {
+			t.Errorf("longUrl %.80q, want %.80q", l.LongURL, want)
+		}
+	}
+}
+
+func options(t *testing.T, admin Client) {
+	code := NewCode()
+	l := admin.Shorten(t, `"customCode":%q,"title":" <b>Ünï</b> ","tags":["a"," b","a",""],"redirectStatus":308,"expiresAt":"2999-01-01T05:30:00+05:30"`, code)
+	if l.ShortCode != code || l.Title != "<b>Ünï</b>" || strings.Join(l.Tags, ",") != "a,b" || l.ExpiresAt.Format("2006-01-02 15:04 MST") != "2999-01-01 00:00 UTC" || l.ManageToken != "" {
+		t.Errorf("created %+v", l)
+	}
+	if info := admin.Info(t, code); !reflect.DeepEqual(info.Link, l.Link) {
+		t.Errorf("info %+v, want %+v", info.Link, l.Link)
+	}
+	if r := admin.Follows(t, "/"+code, ""); r.Status != http.StatusPermanentRedirect || r.Header.Get("Cache-Control") != "no-store" {
+		t.Errorf("GET gave %+v", r)
+	}
+	if l := admin.Shorten(t, `"ttl":3600,"title":null,"tags":null`); l.ExpiresAt.Sub(l.CreatedAt).Seconds() != 3600 {
+		t.Errorf("created %+v", l)
+	}
+	Decode[api.CreatedLink](t, admin.Post(t, "/api/shorten", "\ufeff"+Body("")+"\r\n", "Content-Type", "application/json; charset=utf-8"), http.StatusCreated)
+}
+
+func mistyped(t *testing.T, admin Client) {
+	code := admin.Shorten(t, `"customCode":%q`, NewCode()).ShortCode
+	for _, end := range []string{"/", ".", ").", "%20", "%E3%80%82"} {
+		admin.Follows(t, "/"+code+end, "")
+	}
+	for _, path := range []string{"/" + strings.ToLower(code), "/" + code + "/more", "/" + code + "x"} {
+		r := admin.Get(t, path)
+		if r.Status != http.StatusNotFound || !strings.Contains(r.Body, "<h1>") || r.Header.Get("Cache-Control") != "no-store" {
+			t.Errorf("GET %s gave %+v", path, r)
+		}
+	}
+}
+
+func racers(t *testing.T, admin Client) {
+	code := NewCode()
+	responses := make([]Response, 200)
+	var wg sync.WaitGroup
+	for i := range responses {
+		wg.Go(func() {
+			responses[i] = admin.Post(t, "/api/shorten", Body(`"customCode":%q,"url":"https://example.com/%d"`, code, i))
+		})
+	}
+	wg.Wait()
+	winners := 0
+	for _, r := range responses {
+		if r.Status != http.StatusCreated {
+			r.Refused(t, http.StatusConflict, "code_taken", code)
+			continue
+		}
+		winners++
+		admin.Follows(t, "/"+code, Decode[api.Link](t, r, r.Status).LongURL)
+	}
+	if winners != 1 {
+		t.Errorf("%d winners", winners)
+	}
+}
+
+func reuse(t *testing.T, admin Client) {
+	fields := `"reuse":true,"url":"https://example.com/` + NewCode() + `"`
+	for _, more := range []string{"", `,"title":"other"`, `,"ttl":86400`, `,"customCode":"` + NewCode() + `"`} {
+		first := admin.Shorten(t, "%s", fields+more)
+		again := Decode[api.Link](t, admin.Post(t, "/api/shorten", Body("%s", fields+more)), http.StatusOK)
+		if !reflect.DeepEqual(again, first.Link) {
+			t.Errorf("found %+v, want %+v", again, first.Link)
+		}
+	}
+}
+
+func guards(t *testing.T, admin Client) {
+	mine, theirs := admin.As("").Shorten(t, ""), admin.As("").Shorten(t, "")
+	for _, route := range []string{"/api/info/", "/api/stats/"} {
+		admin.As("").Get(t, route+mine.ShortCode).Refused(t, http.StatusUnauthorized, "key_required")
+		admin.As("wrong").Get(t, route+mine.ShortCode).Refused(t, http.StatusUnauthorized, "invalid_key")
+		admin.As(theirs.ManageToken).Get(t, route+mine.ShortCode).Refused(t, http.StatusNotFound, "link_not_found")
+		admin.Get(t, route+NewCode()).Refused(t, http.StatusNotFound, "link_not_found")
+		for _, key := range []string{admin.Key, mine.ManageToken} {
+			if r := admin.As(key).Get(t, route+mine.ShortCode); r.Status != http.StatusOK || strings.Contains(r.Body, "anageToken") {
+				t.Errorf("%s gave %+v", route, r)
+			}
+		}
+	}
+	admin.As("wrong").Post(t, "/api/shorten", Body("")).Refused(t, http.StatusUnauthorized, "invalid_key")
+	admin.As(mine.ManageToken).Post(t, "/api/shorten", Body("")).Refused(t, http.StatusForbidden, "forbidden")
+}

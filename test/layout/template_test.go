@@ -1,0 +1,92 @@
+package layout_test
+
+import (
+	"fmt"
+	"os"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"hop/internal/config"
+	"hop/internal/route"
+	"hop/internal/stack"
+)
+
+func readFile(t *testing.T, path string) string {
+	data, err := os.ReadFile(root + "/" + path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
+}
+
+func template(t *testing.T) stack.Template {
+	template, err := stack.Read(root + "/template.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return template
+}
+
+func TestTheTemplateHasTheCodesRoutes(t *testing.T) {
+	var got []string
+	for name, resource := range template(t).Resources {
+		var function struct {
+			Events map[string]struct {
+				Type       string `yaml:"Type"`
+				Properties struct {
+					Method string `yaml:"Method"`
+					Path   string `yaml:"Path"`
+				} `yaml:"Properties"`
+			} `yaml:"Events"`
+		}
+		if err := resource.Properties.Decode(&function); err != nil {
+			t.Fatal(err)
+		}
+		for _, e := range function.Events {
+			if e.Type == "HttpApi" {
+				name := route.Function(strings.ToLower(strings.TrimSuffix(name, "Function")))
+				got = append(got, fmt.Sprint(route.Route{Method: e.Properties.Method, Path: e.Properties.Path, Function: name}))
+			}
+		}
+	}
+	want := []string{fmt.Sprint(route.Route{Function: route.Redirect})}
+	for _, r := range route.All {
+		want = append(want, fmt.Sprint(r))
+	}
+	slices.Sort(got)
+	if slices.Sort(want); !slices.Equal(got, want) {
+		t.Errorf("the template has\n%v\nand the code\n%v", got, want)
+	}
+}
+
+func TestEverySettingIsAParameterAndDocumented(t *testing.T) {
+	source, manual := readFile(t, "template.yaml"), readFile(t, "docs/settings.md")
+	defaults := map[string]string{"HOP_TABLE": "", "HOP_DYNAMODB_ENDPOINT": ""}
+	for name, parameter := range template(t).Parameters {
+		defaults[stack.Variable(name)] = parameter.Default
+		if !strings.Contains(manual, "`"+stack.Variable(name)+"`") {
+			t.Errorf("docs/settings.md lacks %s", stack.Variable(name))
+		}
+	}
+	for field := range reflect.TypeFor[config.Settings]().Fields() {
+		name := field.Tag.Get("env")
+		if value, ok := defaults[name]; !ok || value != field.Tag.Get("envDefault") || !strings.Contains(source, name+": ") {
+			t.Errorf("the template does not pass on %s with the code's default", name)
+		}
+	}
+}
+
+func TestTheDocsMapEveryPackage(t *testing.T) {
+	manual := readFile(t, "docs/development.md")
+	packages, err := os.ReadDir(root + "/internal")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, p := range packages {
+		if !strings.Contains(manual, "`"+p.Name()+"`") {
+			t.Errorf("docs/development.md lacks package %s", p.Name())
+		}
+	}
+}

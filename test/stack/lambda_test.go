@@ -1,0 +1,157 @@
+//go:build stack
+
+package stack_test
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/aws/aws-lambda-go/events"
+
+	"hop/internal/route"
+	"hop/test/hoptest"
+)
+
+// function is a bootstrap under the Lambda runtime emulator, which takes one invocation at a time.
+type function struct {
+	mu      sync.Mutex
+	url     string
+	policy  *policy
+	process *hoptest.Process
+}
+
+// lambdas is every function on one table, behind a stand-in for API Gateway.
+type lambdas struct {
+	hoptest.Client
+	cloud     cloud
+	table     string
+	functions map[string]*function
+}
+
+func startLambdas(t *testing.T, c cloud, table string, environ ...string) *lambdas {
+	l := &lambdas{cloud: c, table: table, functions: map[string]*function{}}
+	gateway := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { l.gateway(t, w, r) }))
+	t.Cleanup(gateway.Close)
+	l.Client = hoptest.Client{URL: gateway.URL, Key: "local-admin-key"}
+	folders, err := os.ReadDir(filepath.Join(hoptest.Root(), "functions"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, folder := range folders {
+		name, address := folder.Name(), freeAddress(t)
+		f := &function{url: "http://" + address + "/2015-03-31/functions/function/invocations", policy: readPolicy(t, name)}
+		settings := []string{"HOP_TABLE=" + table, "HOP_DYNAMODB_ENDPOINT=" + f.policy.guard(t, name, c), "HOP_BASE_URL=" + l.URL, "HOP_ADMIN_KEY=" + l.Key}
+		f.process = hoptest.Spawn(t, c.command(append(settings, environ...), "aws-lambda-rie", "--runtime-interface-emulator-address", address,
+			"--runtime-api-address", freeAddress(t), filepath.Join(hoptest.Root(), "build", name, "bootstrap")))
+		awaitListener(t, address)
+		l.functions[name] = f
+	}
+	return l
+}
+
+// invoke reports an invocation that fails.
+func invoke[Out any](t *testing.T, f *function, event []byte) (out Out) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	response, err := http.Post(f.url, "application/json", bytes.NewReader(event))
+	if err != nil {
+		t.Error(err)
+		return out
+	}
+	defer func() { _ = response.Body.Close() }()
+	body, _ := io.ReadAll(response.Body)
+	if err := json.Unmarshal(body, &out); err != nil || bytes.HasPrefix(body, []byte(`{"errorMessage"`)) {
+		t.Errorf("the invocation failed with %.300s (%v) on %.300s", body, err, event)
+	}
+	return out
+}
+
+func encode[T any](value T) []byte {
+	data, _ := json.Marshal(value) // of plain structs
+	return data
+}
+
+// gateway makes the event as API Gateway does, with the path decoded.
+func (l *lambdas) gateway(t *testing.T, w http.ResponseWriter, r *http.Request) {
+	body, _ := io.ReadAll(r.Body)
+	event := events.APIGatewayV2HTTPRequest{
+		Version: "2.0", RawPath: r.URL.Path, RawQueryString: r.URL.RawQuery, Headers: map[string]string{},
+		Body: base64.StdEncoding.EncodeToString(body), IsBase64Encoded: true,
+	}
+	event.RequestContext.RequestID = rand.Text()
+	event.RequestContext.HTTP = events.APIGatewayV2HTTPRequestContextHTTPDescription{Method: r.Method, SourceIP: "203.0.113.7"}
+	for name, values := range r.Header {
+		event.Headers[strings.ToLower(name)] = strings.Join(values, ",")
+	}
+	response := invoke[events.APIGatewayV2HTTPResponse](t, l.functions[string(route.Find(r.Method, r.URL.Path))], encode(event))
+	for name, value := range response.Headers {
+		w.Header().Set(name, value)
+	}
+	w.WriteHeader(max(response.StatusCode, http.StatusOK))
+	if body = []byte(response.Body); response.IsBase64Encoded {
+		body, _ = base64.StdEncoding.DecodeString(response.Body)
+	}
+	_, _ = w.Write(body)
+}
+
+// records is a stream's answer and a Lambda event alike, so the records pass through untouched.
+type records struct {
+	Records           []json.RawMessage
+	NextShardIterator string `json:",omitempty"`
+}
+
+func dynamoCall[Out any](t *testing.T, c cloud, target, body string, args ...any) Out {
+	return hoptest.Decode[Out](t, hoptest.Client{URL: c.url}.Post(t, "/", fmt.Sprintf(body, args...),
+		"X-Amz-Target", strings.Replace(target, ".", "_20120810.", 1), "Content-Type", "application/x-amz-json-1.0"), http.StatusOK)
+}
+
+// openStream returns a function that reads the table's next records.
+func openStream(t *testing.T, c cloud, table string) func() records {
+	arn := dynamoCall[struct {
+		Table struct{ LatestStreamArn string }
+	}](t, c, "DynamoDB.DescribeTable", `{"TableName":%q}`, table).Table.LatestStreamArn
+	shard := dynamoCall[struct {
+		StreamDescription struct{ Shards []struct{ ShardID string } }
+	}](t, c, "DynamoDBStreams.DescribeStream", `{"StreamArn":%q}`, arn).StreamDescription.Shards[0].ShardID
+	iterator := dynamoCall[struct{ ShardIterator string }](t, c, "DynamoDBStreams.GetShardIterator",
+		`{"StreamArn":%q,"ShardId":%q,"ShardIteratorType":"TRIM_HORIZON"}`, arn, shard).ShardIterator
+	return func() records {
+		page := dynamoCall[records](t, c, "DynamoDBStreams.GetRecords", `{"ShardIterator":%q}`, iterator)
+		iterator, page.NextShardIterator = page.NextShardIterator, ""
+		return page
+	}
+}
+
+// pump delivers the stream, twice over, until stop is called.
+func (l *lambdas) pump(t *testing.T) (stop func()) {
+	next := openStream(t, l.cloud, l.table)
+	ctx, cancel := context.WithCancel(t.Context())
+	var wg sync.WaitGroup
+	wg.Go(func() {
+		for ; ctx.Err() == nil; time.Sleep(50 * time.Millisecond) {
+			page := next()
+			for range min(len(page.Records), 1) * 2 {
+				if response := invoke[events.DynamoDBEventResponse](t, l.functions["aggregate"], encode(page)); len(response.BatchItemFailures) > 0 {
+					t.Errorf("aggregate failed on %v", response.BatchItemFailures)
+				}
+			}
+		}
+	})
+	return func() {
+		cancel()
+		wg.Wait()
+	}
+}

@@ -1,0 +1,140 @@
+//go:build stack
+
+package stack_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"path"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"go.yaml.in/yaml/v3"
+
+	"hop/internal/stack"
+	"hop/test/hoptest"
+)
+
+// grant is an action on the partitions that match a pattern.
+type grant struct{ action, keys string }
+
+// policy stands between one function and DynamoDB, and holds its calls against the template.
+type policy struct {
+	mu   sync.Mutex
+	used map[grant]bool
+}
+
+func readPolicy(t *testing.T, function string) *policy {
+	template, err := stack.Read(filepath.Join(hoptest.Root(), "template.yaml"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var properties struct {
+		Policies []struct {
+			Statement []struct {
+				Action    []string                       `yaml:"Action"`
+				Resource  yaml.Node                      `yaml:"Resource"`
+				Condition map[string]map[string][]string `yaml:"Condition"`
+			} `yaml:"Statement"`
+		} `yaml:"Policies"`
+	}
+	resource := template.Resources[strings.ToUpper(function[:1])+function[1:]+"Function"]
+	if err := resource.Properties.Decode(&properties); err != nil {
+		t.Fatal(err)
+	}
+	p := &policy{used: map[grant]bool{}}
+	for _, s := range properties.Policies[0].Statement {
+		if !strings.HasPrefix(s.Action[0], "dynamodb:") || s.Resource.Value == "Table.StreamArn" {
+			continue // Lambda reads the stream, and the function never does
+		}
+		patterns := s.Condition["ForAllValues:StringLike"]["dynamodb:LeadingKeys"]
+		if len(patterns) == 0 {
+			patterns = []string{"*"}
+		}
+		for _, action := range s.Action {
+			for _, pattern := range patterns {
+				p.used[grant{strings.TrimPrefix(action, "dynamodb:"), pattern}] = false
+			}
+		}
+	}
+	return p
+}
+
+// guard returns the endpoint that function is to use.
+func (p *policy) guard(t *testing.T, function string, c cloud) string {
+	target, _ := url.Parse(c.url)
+	proxy := httputil.NewSingleHostReverseProxy(target)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		var c call
+		if err := json.Unmarshal(body, &c); err != nil {
+			t.Error(err)
+		}
+		for _, need := range c.needs(path.Ext(r.Header.Get("X-Amz-Target"))[1:]) {
+			if !p.allows(need) {
+				t.Errorf("%s's policy does not allow %v", function, need)
+			}
+		}
+		proxy.ServeHTTP(w, r)
+	}))
+	t.Cleanup(server.Close)
+	return server.URL
+}
+
+func (p *policy) allows(need grant) (allowed bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for g := range p.used {
+		prefix, wild := strings.CutSuffix(g.keys, "*")
+		if g.action == need.action && (need.keys == prefix || wild && strings.HasPrefix(need.keys, prefix)) {
+			p.used[g], allowed = true, true
+		}
+	}
+	return allowed
+}
+
+func (p *policy) unused() (grants []grant) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for g, used := range p.used {
+		if !used {
+			grants = append(grants, g)
+		}
+	}
+	return grants
+}
+
+type attributes map[string]struct{ S string }
+
+// call is the parts of any DynamoDB request that name partitions.
+type call struct {
+	Key, Item, ExpressionAttributeValues attributes
+	RequestItems                         map[string]struct{ Keys []attributes }
+	TransactItems                        []map[string]call
+}
+
+// needs follows IAM, which authorises a transaction as the actions inside it.
+func (c call) needs(action string) (grants []grant) {
+	for _, actions := range c.TransactItems {
+		for name, inner := range actions {
+			grants = append(grants, inner.needs(name+"Item")...)
+		}
+	}
+	for _, request := range c.RequestItems {
+		for _, key := range request.Keys {
+			grants = append(grants, grant{action, key["pk"].S})
+		}
+	}
+	if grants != nil {
+		return grants
+	}
+	return []grant{{action, c.Key["pk"].S + c.Item["pk"].S + c.ExpressionAttributeValues[":partition"].S}}
+}
