@@ -5,8 +5,8 @@ linters:
   default: standard
   enable: [bodyclose, copyloopvar, errorlint, gocritic, misspell, nilerr, revive, unconvert, unparam, usestdlibvars]
   settings:
-    misspell:
-      ignore-rules: [cancelled]
+    gocritic:
+      disabled-checks: [appendAssign, mapKey] # both are meant: reused buffers, and untidy input in test tables
   exclusions:
     presets: [] # nothing is let off by default
 formatters:

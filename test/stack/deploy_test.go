@@ -4,6 +4,10 @@ package stack_test
 
 import (
 	"bytes"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"runtime"
 	"strings"
 	"testing"
@@ -30,15 +34,72 @@ func (c cloud) deploy(t *testing.T, environ ...string) (hoptest.Client, deploy.S
 	return client, stack
 }
 
-func TestDeployAndReplay(t *testing.T) {
+// reach returns a client of the deployed address, which only the emulator knows.
+func (c cloud) reach(t *testing.T, deployed hoptest.Client) hoptest.Client {
+	target, _ := url.Parse(c.url)
+	id, _, _ := strings.Cut(strings.TrimPrefix(deployed.URL, "https://"), ".")
+	proxy := httptest.NewServer(&httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
+		r.SetURL(target)
+		r.Out.Host = id + ".execute-api." + target.Host
+	}})
+	t.Cleanup(proxy.Close)
+	return hoptest.Client{URL: proxy.URL, Key: deployed.Key}
+}
+
+// stopAggregate removes the stream's trigger, so that clicks stay uncounted.
+func (c cloud) stopAggregate(t *testing.T) {
+	const path = "/2015-03-31/event-source-mappings/"
+	lambda := hoptest.Client{URL: c.url}
+	for _, m := range hoptest.Decode[struct{ EventSourceMappings []struct{ UUID string } }](t, lambda.Get(t, path), http.StatusOK).EventSourceMappings {
+		lambda.Do(t, http.MethodDelete, path+m.UUID, "")
+	}
+}
+
+func (c cloud) put(t *testing.T, bucket, key string, data []byte) {
+	if _, err := c.s3().PutObject(t.Context(), &s3.PutObjectInput{Bucket: &bucket, Key: &key, Body: bytes.NewReader(data)}); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestDeploy(t *testing.T) {
 	c := startCloud(t)
 	first, _ := c.deploy(t, "HOP_CODE_LENGTH=9")
 	second, stack := c.deploy(t)
-	if first.Key == "" || second.Key != "" || first.URL != second.URL || stack.Parameters["AssignedUrl"] != first.URL {
-		t.Fatalf("deploys printed %+v and %+v, and left %+v", first, second, stack)
+	if first.Key == "" || second.Key != "" || first.URL != second.URL {
+		t.Fatalf("deploys printed %+v and %+v", first, second)
 	}
-	t.Logf("%+v", stack)
-	_ = bytes.NewReader
-	_ = strings.Cut
-	_ = s3.New
+	client := c.reach(t, first)
+	l := client.Shorten(t, "")
+	if len(l.ShortCode) != 9 || l.ShortURL != first.URL+"/"+l.ShortCode {
+		t.Errorf("the short URL is %s", l.ShortURL)
+	}
+	client.Follows(t, "/"+l.ShortCode, "")
+	client.AwaitClicks(t, l.ShortCode, 1)
+
+	t.Run("failed stream records are replayed", func(t *testing.T) {
+		c.stopAggregate(t)
+		client.Follows(t, "/"+l.ShortCode, "")
+		event := encode(openStream(t, c, stack.Outputs["Table"])())
+		client.Follows(t, "/"+l.ShortCode, "")
+		bucket := stack.Outputs["FailureBucket"]
+		c.put(t, bucket, "aws/lambda/junk", []byte("junk"))
+		c.put(t, bucket, "aws/lambda/stream", encode(map[string]string{"payload": string(event)}))
+		client.AwaitClicks(t, l.ShortCode, 1)
+		for _, want := range []string{"replayed: 1", "replayed: 0"} {
+			if out, err := c.hop("replay", "--stack", "hop").CombinedOutput(); err == nil || !bytes.Contains(out, []byte(want)) || !bytes.Contains(out, []byte("junk")) {
+				t.Errorf("hop replay = %v, %s", err, out)
+			}
+			client.AwaitClicks(t, l.ShortCode, 2)
+		}
+		hoptest.Output(t, c.hop("replay", "--stack", "hop", "--scan"))
+		client.AwaitClicks(t, l.ShortCode, 3)
+	})
+
+	t.Run("the admin key is reset", func(t *testing.T) {
+		key, err := c.hop("admin-key", "reset", "--stack", "hop").Output()
+		if err != nil {
+			t.Fatal(err)
+		}
+		client.As(strings.TrimSpace(string(key))).Info(t, l.ShortCode)
+	})
 }

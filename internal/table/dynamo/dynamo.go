@@ -2,6 +2,7 @@
 package dynamo
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,7 +32,7 @@ func New(client *dynamodb.Client, name string) *Table {
 
 // LambdaClient returns a client with the region and credentials that Lambda puts
 // in the environment. The SDK's general loader would double a function's start-up time.
-// An empty endpoint is AWS's own.
+// An empty endpoint is AWS_ENDPOINT_URL, or else AWS's own.
 func LambdaClient(endpoint string) *dynamodb.Client {
 	credentials := aws.Credentials{
 		AccessKeyID:     os.Getenv("AWS_ACCESS_KEY_ID"),
@@ -43,7 +44,7 @@ func LambdaClient(endpoint string) *dynamodb.Client {
 		Credentials: aws.CredentialsProviderFunc(func(context.Context) (aws.Credentials, error) {
 			return credentials, nil
 		}),
-	}, Options(endpoint))
+	}, Options(cmp.Or(endpoint, os.Getenv("AWS_ENDPOINT_URL"))))
 }
 
 // Options aims a client at endpoint, unless that is empty, and makes it give up
