@@ -5,9 +5,6 @@ package stack_test
 import (
 	"bytes"
 	"net/http"
-	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
 	"runtime"
 	"strings"
 	"testing"
@@ -34,16 +31,17 @@ func (c cloud) deploy(t *testing.T, environ ...string) (hoptest.Client, deploy.S
 	return client, stack
 }
 
-// reach returns a client of the deployed address, which only the emulator knows.
-func (c cloud) reach(t *testing.T, deployed hoptest.Client) hoptest.Client {
-	target, _ := url.Parse(c.url)
-	id, _, _ := strings.Cut(strings.TrimPrefix(deployed.URL, "https://"), ".")
-	proxy := httptest.NewServer(&httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
-		r.SetURL(target)
-		r.Out.Host = id + ".execute-api." + target.Host
-	}})
-	t.Cleanup(proxy.Close)
-	return hoptest.Client{URL: proxy.URL, Key: deployed.Key}
+// reach returns a client of the deployed functions. The emulator does not import an HTTP API's routes.
+func (c cloud) reach(t *testing.T, key string) hoptest.Client {
+	const path = "/2015-03-31/functions/"
+	l := newLambdas(t, c, "", key)
+	for _, f := range hoptest.Decode[struct {
+		Functions []struct{ FunctionName string }
+	}](t, hoptest.Client{URL: c.url}.Get(t, path), http.StatusOK).Functions {
+		name, _, _ := strings.Cut(strings.TrimPrefix(f.FunctionName, "hop-"), "Function")
+		l.functions[strings.ToLower(name)] = &function{url: c.url + path + f.FunctionName + "/invocations"}
+	}
+	return l.Client
 }
 
 // stopAggregate removes the stream's trigger, so that clicks stay uncounted.
@@ -68,7 +66,7 @@ func TestDeploy(t *testing.T) {
 	if first.Key == "" || second.Key != "" || first.URL != second.URL {
 		t.Fatalf("deploys printed %+v and %+v", first, second)
 	}
-	client := c.reach(t, first)
+	client := c.reach(t, first.Key)
 	l := client.Shorten(t, "")
 	if len(l.ShortCode) != 9 || l.ShortURL != first.URL+"/"+l.ShortCode {
 		t.Errorf("the short URL is %s", l.ShortURL)

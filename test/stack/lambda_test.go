@@ -27,10 +27,9 @@ import (
 
 // function is a bootstrap under the Lambda runtime emulator, which takes one invocation at a time.
 type function struct {
-	mu      sync.Mutex
-	url     string
-	policy  *policy
-	process *hoptest.Process
+	mu     sync.Mutex
+	url    string
+	policy *policy
 }
 
 // lambdas is every function on one table, behind a stand-in for API Gateway.
@@ -41,11 +40,17 @@ type lambdas struct {
 	functions map[string]*function
 }
 
-func startLambdas(t *testing.T, c cloud, table string, environ ...string) *lambdas {
+// newLambdas returns the gateway, with no functions yet.
+func newLambdas(t *testing.T, c cloud, table, key string) *lambdas {
 	l := &lambdas{cloud: c, table: table, functions: map[string]*function{}}
 	gateway := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { l.gateway(t, w, r) }))
 	t.Cleanup(gateway.Close)
-	l.Client = hoptest.Client{URL: gateway.URL, Key: "local-admin-key"}
+	l.Client = hoptest.Client{URL: gateway.URL, Key: key}
+	return l
+}
+
+func startLambdas(t *testing.T, c cloud, table string, environ ...string) *lambdas {
+	l := newLambdas(t, c, table, "local-admin-key")
 	folders, err := os.ReadDir(filepath.Join(hoptest.Root(), "functions"))
 	if err != nil {
 		t.Fatal(err)
@@ -54,7 +59,7 @@ func startLambdas(t *testing.T, c cloud, table string, environ ...string) *lambd
 		name, address := folder.Name(), freeAddress(t)
 		f := &function{url: "http://" + address + "/2015-03-31/functions/function/invocations", policy: readPolicy(t, name)}
 		settings := []string{"HOP_TABLE=" + table, "HOP_DYNAMODB_ENDPOINT=" + f.policy.guard(t, name, c), "HOP_BASE_URL=" + l.URL, "HOP_ADMIN_KEY=" + l.Key}
-		f.process = hoptest.Spawn(t, c.command(append(settings, environ...), "aws-lambda-rie", "--runtime-interface-emulator-address", address,
+		hoptest.Spawn(t, c.command(append(settings, environ...), "aws-lambda-rie", "--runtime-interface-emulator-address", address,
 			"--runtime-api-address", freeAddress(t), filepath.Join(hoptest.Root(), "build", name, "bootstrap")))
 		awaitListener(t, address)
 		l.functions[name] = f
