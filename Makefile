@@ -14,9 +14,9 @@ OFFLINE = AWS_ACCESS_KEY_ID=test AWS_SECRET_ACCESS_KEY=test AWS_SESSION_TOKEN= A
 	AWS_EC2_METADATA_DISABLED=true SAM_CLI_TELEMETRY=0
 DYNAMODB_LOCAL = http://127.0.0.1:8000
 SAM_LOCAL = --docker-network hop --env-vars events/local-env.json --parameter-overrides Architecture=$(ARCHITECTURE)
-export PATH := $(CURDIR)/.tools/bin:$(CURDIR)/.tools/sam/bin:$(CURDIR)/.tools/ministack/bin:$(PATH)
+export PATH := $(CURDIR)/.tools/bin:$(CURDIR)/.tools/sam/bin:$(PATH)
 
-.PHONY: help run test test-stack test-dynamodb lint validate build deploy dynamodb sam-api sam-invoke clean bin/hop FORCE
+.PHONY: help run test test-stack test-dynamodb bench lint validate build deploy dynamodb sam-api sam-invoke clean bin/hop FORCE
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "%-14s %s\n", $$1, $$2}' Makefile
@@ -27,11 +27,16 @@ run: bin/hop ## Start Hop on ADDR, with its data in the folder DATA
 test: ## Run the tests that need only Go
 	$(OFFLINE) RAPID_SEED=$(SEED) RAPID_NOFAILFILE=true go test $(RACE) ./...
 
-test-stack: .tools/bin/aws-lambda-rie .tools/sam/bin .tools/ministack/bin ## Run the real binaries on emulators (Linux, Python 3.10+)
+test-stack: .tools/bin/aws-lambda-rie .tools/sam/bin .tools/ministack/bin ## Run the real binaries on emulators (Linux, Python 3.10+, nginx)
 	$(OFFLINE) go test -tags stack -count=1 -timeout 30m ./test/stack $(TESTFLAGS)
 
 test-dynamodb: dynamodb ## Run the tests against DynamoDB Local (Docker)
 	HOP_TEST_DYNAMODB_ENDPOINT=$(DYNAMODB_LOCAL) $(MAKE) test
+
+BENCH ?= .
+bench: ## Measure speed and cost (Linux, wrk). PEER=URL adds a chhoto-url, and BENCH=regexp picks
+	$(MAKE) build ARCH=$(shell go env GOHOSTARCH) >/dev/null
+	$(OFFLINE) go test ./test/bench -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 1h -peer '$(PEER)' $(TESTFLAGS)
 
 lint: .tools/bin/golangci-lint ## Check format, types and style
 	@test -z "$$(gofmt -l cmd functions internal test | tee /dev/stderr)"
@@ -40,7 +45,7 @@ lint: .tools/bin/golangci-lint ## Check format, types and style
 	.tools/bin/golangci-lint run
 
 validate: .tools/sam/bin ## Check the template, and build it as a deploy does
-	$(OFFLINE) sam validate --lint
+	for t in template.yaml stacks/*.yaml; do $(OFFLINE) sam validate --lint --template $$t || exit; done
 	$(OFFLINE) sam build
 
 build: bin/hop $(FUNCTIONS:%=build/%/bootstrap) ## Build bin/hop, and the functions for ARCH

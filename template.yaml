@@ -13,7 +13,7 @@ Parameters:
     Type: String
     NoEcho: true
     Default: ""
-    Description: What the cache in front of the API sends. Two values, with a comma, during a rotation.
+    Description: What CloudFront sends to the API. During a rotation, two values with a comma, of which it sends the first.
   BaseUrl:
     Type: String
     Default: ""
@@ -23,6 +23,48 @@ Parameters:
     Type: String
     Default: ""
     Description: The address that AWS gave this stack. A second pass sets it, since a reference would be circular.
+  DomainName:
+    Type: String
+    Default: ""
+    AllowedPattern: "|([a-z0-9-]+\\.)+[a-z0-9-]+"
+    Description: Your own domain for short links, in lower case and punycode.
+  HostedZoneId:
+    Type: String
+    Default: ""
+    Description: The domain's Route 53 zone, if the deploy is to write its records.
+  CertificateArn:
+    Type: String
+    Default: ""
+    Description: The domain's certificate in us-east-1. Leave it empty to have one made.
+  IssuedCertificateArn:
+    Type: String
+    Default: ""
+    Description: The certificate that the deploy made.
+  CacheSeconds:
+    Type: Number
+    Default: 60
+    MinValue: 0
+    MaxValue: 3600
+    Description: How long CloudFront may keep a busy link. 0 counts every click at the origin.
+  RedirectRate:
+    Type: Number
+    Default: 2000
+    MinValue: 1
+    Description: Visits a second that may reach the origin. As many again may come in a burst.
+  ApiRate:
+    Type: Number
+    Default: 100
+    MinValue: 1
+    Description: Requests a second to each API route. As many again may come in a burst.
+  AlertEmail:
+    Type: String
+    Default: ""
+    Description: Where alarms go. The address gets a link to confirm.
+  MonthlyBudget:
+    Type: Number
+    Default: 0
+    MinValue: 0
+    Description: Alert when the whole account's bill for a month is set to pass this many US dollars. 0 is no alert.
   Public:
     Type: String
     Default: "true"
@@ -56,9 +98,23 @@ Parameters:
     AllowedValues: [arm64, x86_64]
     Description: What the functions were built for.
 
+Rules:
+  BudgetNeedsAnAddress:
+    RuleCondition: !Not [!Equals [!Ref MonthlyBudget, "0"]]
+    Assertions:
+      - Assert: !Not [!Equals [!Ref AlertEmail, ""]]
+        AssertDescription: A budget alert needs HOP_ALERT_EMAIL.
+
 Conditions:
   HasBaseUrl: !Not [!Equals [!Ref BaseUrl, ""]]
   HasAdminKey: !Not [!Equals [!Ref AdminKey, ""]]
+  HasOriginSecret: !Not [!Equals [!Ref OriginSecret, ""]]
+  HasDomain: !Not [!Equals [!Ref DomainName, ""]]
+  HasZone: !And [!Condition HasDomain, !Not [!Equals [!Ref HostedZoneId, ""]]]
+  HasOwnCertificate: !And [!Condition HasDomain, !Not [!Equals [!Ref CertificateArn, ""]]]
+  HasIssuedCertificate: !And [!Condition HasDomain, !Not [!Equals [!Ref IssuedCertificateArn, ""]]]
+  HasAlertEmail: !Not [!Equals [!Ref AlertEmail, ""]]
+  HasBudget: !Not [!Equals [!Ref MonthlyBudget, "0"]]
 
 Globals:
   Function:
@@ -76,6 +132,10 @@ Globals:
       Variables:
         HOP_TABLE: !Ref Table
         HOP_DYNAMODB_ENDPOINT: "" # `sam local` overrides only what is declared
+        HOP_STACK: !Ref AWS::StackName
+        HOP_BASE_URL: !If [HasBaseUrl, !Ref BaseUrl, !If [HasDomain, !Sub "https://${DomainName}", !Ref AssignedUrl]]
+        HOP_ASSIGNED_URL: !Ref AssignedUrl
+        HOP_CACHE_SECONDS: !Ref CacheSeconds
         HOP_LOG_LEVEL: !Ref LogLevel
         HOP_CLICK_RETENTION_DAYS: !Ref ClickRetentionDays
 
@@ -124,6 +184,10 @@ Resources:
 
   Api:
     Type: AWS::Serverless::HttpApi
+    Properties:
+      DefaultRouteSettings: {ThrottlingRateLimit: !Ref ApiRate, ThrottlingBurstLimit: !Ref ApiRate}
+      RouteSettings:
+        $default: {ThrottlingRateLimit: !Ref RedirectRate, ThrottlingBurstLimit: !Ref RedirectRate}
 
   CreateFunction:
     Type: AWS::Serverless::Function
@@ -135,7 +199,6 @@ Resources:
         Variables:
           HOP_ORIGIN_SECRET: !Ref OriginSecret
           HOP_ADMIN_KEY: !Ref AdminKey
-          HOP_BASE_URL: !If [HasBaseUrl, !Ref BaseUrl, !Ref AssignedUrl]
           HOP_PUBLIC: !Ref Public
           HOP_CODE_LENGTH: !Ref CodeLength
       Events:
@@ -172,12 +235,12 @@ Resources:
               Action: [dynamodb:GetItem]
               Resource: !GetAtt Table.Arn
               Condition:
-                ForAllValues:StringLike: {dynamodb:LeadingKeys: ["link#*", "config#secret"]}
+                ForAllValues:StringLike: {dynamodb:LeadingKeys: ["link#*", "config#secret", "config#edge"]}
             - Effect: Allow
               Action: [dynamodb:PutItem]
               Resource: !GetAtt Table.Arn
               Condition:
-                ForAllValues:StringLike: {dynamodb:LeadingKeys: ["clicks#*"]}
+                ForAllValues:StringLike: {dynamodb:LeadingKeys: ["clicks#*", "edge#*"]}
 
   StatsFunction:
     Type: AWS::Serverless::Function
@@ -190,10 +253,10 @@ Resources:
         Variables:
           HOP_ORIGIN_SECRET: !Ref OriginSecret
           HOP_ADMIN_KEY: !Ref AdminKey
-          HOP_BASE_URL: !If [HasBaseUrl, !Ref BaseUrl, !Ref AssignedUrl]
       Events:
         Info: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: "/api/info/{code}"}}
         Stats: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: "/api/stats/{code}"}}
+        Edge: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /api/edge}}
         OpenApi: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /api/openapi.json}}
         Health: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /health}}
         HealthHead: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: HEAD, Path: /health}}
@@ -203,12 +266,17 @@ Resources:
               Action: [dynamodb:GetItem]
               Resource: !GetAtt Table.Arn
               Condition:
-                ForAllValues:StringLike: {dynamodb:LeadingKeys: ["link#*", "stats#*", "config#admin", "config#health"]}
+                ForAllValues:StringLike: {dynamodb:LeadingKeys: ["link#*", "config#admin", "config#health", "config#edge"]}
+            - Effect: Allow
+              Action: [dynamodb:BatchGetItem]
+              Resource: !GetAtt Table.Arn
+              Condition:
+                ForAllValues:StringLike: {dynamodb:LeadingKeys: ["stats#*"]}
             - Effect: Allow
               Action: [dynamodb:Query]
               Resource: !GetAtt Table.Arn
               Condition:
-                ForAllValues:StringLike: {dynamodb:LeadingKeys: ["stats#*"]}
+                ForAllValues:StringLike: {dynamodb:LeadingKeys: ["stats#*", "edge#*"]}
 
   AggregateFunction:
     Type: AWS::Serverless::Function
@@ -250,13 +318,361 @@ Resources:
       DestinationConfig:
         OnFailure: {Destination: !GetAtt FailureBucket.Arn}
 
+  # CloudFront's logs. stacks/logs.yaml delivers them, since only us-east-1 can.
+  LogBucket:
+    Type: AWS::S3::Bucket
+    Properties:
+      BucketEncryption:
+        ServerSideEncryptionConfiguration:
+          - ServerSideEncryptionByDefault: {SSEAlgorithm: AES256}
+      PublicAccessBlockConfiguration: {BlockPublicAcls: true, BlockPublicPolicy: true, IgnorePublicAcls: true, RestrictPublicBuckets: true}
+      LifecycleConfiguration:
+        Rules:
+          - {Status: Enabled, ExpirationInDays: 14}
+
+  LogBucketPolicy:
+    Type: AWS::S3::BucketPolicy
+    Properties:
+      Bucket: !Ref LogBucket
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Principal: {Service: delivery.logs.amazonaws.com}
+            Action: s3:PutObject
+            Resource: !Sub ${LogBucket.Arn}/*
+            Condition:
+              StringEquals: {aws:SourceAccount: !Ref AWS::AccountId, s3:x-amz-acl: bucket-owner-full-control}
+              ArnLike: {aws:SourceArn: !Sub "arn:${AWS::Partition}:logs:us-east-1:${AWS::AccountId}:delivery-source:*"}
+
+  IngestFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: makefile}
+    Properties:
+      Description: Counts the clicks in CloudFront's logs
+      CodeUri: .
+      MemorySize: 1024 # for its share of a core
+      Timeout: 900
+      Events:
+        Delivery: {Type: S3, Properties: {Bucket: !Ref LogBucket, Events: "s3:ObjectCreated:*"}}
+      Policies:
+        - Statement:
+            - Effect: Allow
+              Action: [dynamodb:GetItem]
+              Resource: !GetAtt Table.Arn
+              Condition:
+                ForAllValues:StringLike: {dynamodb:LeadingKeys: ["config#secret", "config#edge"]}
+            - Effect: Allow
+              Action: [dynamodb:PutItem]
+              Resource: !GetAtt Table.Arn
+              Condition:
+                ForAllValues:StringLike: {dynamodb:LeadingKeys: ["clicks#*", "config#edge"]}
+            - Effect: Allow
+              Action: [s3:PutObject, s3:ListBucket]
+              Resource: [!GetAtt FailureBucket.Arn, !Sub "${FailureBucket.Arn}/*"]
+
+  # Apart from the function, which the bucket's trigger refers to.
+  IngestReadsLogs:
+    Type: AWS::IAM::Policy
+    Properties:
+      PolicyName: read-logs
+      Roles: [!Ref IngestFunctionRole]
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - {Effect: Allow, Action: s3:GetObject, Resource: !Sub "${LogBucket.Arn}/*"}
+
+  IngestRetries:
+    Type: AWS::Lambda::EventInvokeConfig
+    Properties:
+      FunctionName: !Ref IngestFunction
+      Qualifier: $LATEST
+      MaximumRetryAttempts: 2
+      DestinationConfig:
+        OnFailure: {Destination: !GetAtt FailureBucket.Arn}
+
+  # The origin's Cache-Control alone decides. A minimum above 0 would override no-store.
+  RedirectCache:
+    Type: AWS::CloudFront::CachePolicy
+    Properties:
+      CachePolicyConfig:
+        Name: !Sub ${AWS::StackName}-${AWS::Region}-redirects
+        MinTTL: 0
+        DefaultTTL: 0
+        MaxTTL: 3600
+        ParametersInCacheKeyAndForwardedToOrigin:
+          EnableAcceptEncodingGzip: false
+          CookiesConfig: {CookieBehavior: none}
+          HeadersConfig: {HeaderBehavior: none}
+          QueryStringsConfig: {QueryStringBehavior: none}
+
+  # No Referrer-Policy: on a redirect it would change what the target learns of its visitors.
+  SecurityHeaders:
+    Type: AWS::CloudFront::ResponseHeadersPolicy
+    Properties:
+      ResponseHeadersPolicyConfig:
+        Name: !Sub ${AWS::StackName}-${AWS::Region}-security
+        SecurityHeadersConfig:
+          StrictTransportSecurity: {AccessControlMaxAgeSec: 31536000, Override: true}
+          ContentTypeOptions: {Override: true}
+          FrameOptions: {FrameOption: DENY, Override: true}
+
+  Distribution:
+    Type: AWS::CloudFront::Distribution
+    Properties:
+      DistributionConfig:
+        Enabled: true
+        Comment: !Ref AWS::StackName
+        HttpVersion: http2and3
+        IPV6Enabled: true
+        Aliases: !If [HasDomain, [!Ref DomainName], !Ref AWS::NoValue]
+        ViewerCertificate: !If
+          - HasOwnCertificate
+          - {AcmCertificateArn: !Ref CertificateArn, SslSupportMethod: sni-only, MinimumProtocolVersion: TLSv1.2_2021}
+          - !If
+            - HasIssuedCertificate
+            - {AcmCertificateArn: !Ref IssuedCertificateArn, SslSupportMethod: sni-only, MinimumProtocolVersion: TLSv1.2_2021}
+            - CloudFrontDefaultCertificate: true
+        Origins:
+          - Id: api
+            DomainName: !Sub ${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}
+            ConnectionAttempts: 1 # a GET that is sent again would be a second click
+            CustomOriginConfig: {OriginProtocolPolicy: https-only, OriginSSLProtocols: [TLSv1.2]}
+            OriginCustomHeaders: !If
+              - HasOriginSecret
+              - [{HeaderName: X-Hop-Origin-Secret, HeaderValue: !Select [0, !Split [",", !Ref OriginSecret]]}]
+              - !Ref AWS::NoValue
+        DefaultCacheBehavior:
+          TargetOriginId: api
+          ViewerProtocolPolicy: redirect-to-https
+          AllowedMethods: [GET, HEAD, OPTIONS, PUT, PATCH, POST, DELETE]
+          CachePolicyId: !Ref RedirectCache
+          OriginRequestPolicyId: b689b0a8-53d0-40ab-baf2-68738e2966ac # AllViewerExceptHostHeader, which adds the viewer's address and country
+          ResponseHeadersPolicyId: !Ref SecurityHeaders
+        CacheBehaviors:
+          - PathPattern: /api/*
+            TargetOriginId: api
+            ViewerProtocolPolicy: https-only
+            AllowedMethods: [GET, HEAD, OPTIONS, PUT, PATCH, POST, DELETE]
+            CachePolicyId: 4135ea2d-6df8-44a3-9df3-4b5a84be39ad # CachingDisabled
+            OriginRequestPolicyId: b689b0a8-53d0-40ab-baf2-68738e2966ac
+            ResponseHeadersPolicyId: !Ref SecurityHeaders
+          - PathPattern: /rest/*
+            TargetOriginId: api
+            ViewerProtocolPolicy: https-only
+            AllowedMethods: [GET, HEAD, OPTIONS, PUT, PATCH, POST, DELETE]
+            CachePolicyId: 4135ea2d-6df8-44a3-9df3-4b5a84be39ad # CachingDisabled
+            OriginRequestPolicyId: b689b0a8-53d0-40ab-baf2-68738e2966ac
+            ResponseHeadersPolicyId: !Ref SecurityHeaders
+          - PathPattern: /app/*
+            TargetOriginId: api
+            ViewerProtocolPolicy: https-only
+            AllowedMethods: [GET, HEAD, OPTIONS, PUT, PATCH, POST, DELETE]
+            CachePolicyId: 4135ea2d-6df8-44a3-9df3-4b5a84be39ad # CachingDisabled
+            OriginRequestPolicyId: b689b0a8-53d0-40ab-baf2-68738e2966ac
+            ResponseHeadersPolicyId: !Ref SecurityHeaders
+        CustomErrorResponses: # CloudFront keeps errors for 10 s unless it is told not to
+          - {ErrorCode: 400, ErrorCachingMinTTL: 0}
+          - {ErrorCode: 403, ErrorCachingMinTTL: 0}
+          - {ErrorCode: 404, ErrorCachingMinTTL: 0}
+          - {ErrorCode: 405, ErrorCachingMinTTL: 0}
+          - {ErrorCode: 414, ErrorCachingMinTTL: 0}
+          - {ErrorCode: 500, ErrorCachingMinTTL: 0}
+          - {ErrorCode: 501, ErrorCachingMinTTL: 0}
+          - {ErrorCode: 502, ErrorCachingMinTTL: 0}
+          - {ErrorCode: 503, ErrorCachingMinTTL: 0}
+          - {ErrorCode: 504, ErrorCachingMinTTL: 0}
+
+  DomainIPv4:
+    Type: AWS::Route53::RecordSet
+    Condition: HasZone
+    Properties:
+      HostedZoneId: !Ref HostedZoneId
+      Name: !Ref DomainName
+      Type: A
+      AliasTarget: {DNSName: !GetAtt Distribution.DomainName, HostedZoneId: Z2FDTNDATAQYW2} # CloudFront's own zone
+
+  DomainIPv6:
+    Type: AWS::Route53::RecordSet
+    Condition: HasZone
+    Properties:
+      HostedZoneId: !Ref HostedZoneId
+      Name: !Ref DomainName
+      Type: AAAA
+      AliasTarget: {DNSName: !GetAtt Distribution.DomainName, HostedZoneId: Z2FDTNDATAQYW2}
+
+  Alerts:
+    Type: AWS::SNS::Topic
+
+  AlertSubscription:
+    Type: AWS::SNS::Subscription
+    Condition: HasAlertEmail
+    Properties: {TopicArn: !Ref Alerts, Protocol: email, Endpoint: !Ref AlertEmail}
+
+  Budget:
+    Type: AWS::Budgets::Budget
+    Condition: HasBudget
+    Properties:
+      Budget:
+        BudgetType: COST
+        TimeUnit: MONTHLY
+        BudgetLimit: {Amount: !Ref MonthlyBudget, Unit: USD}
+      NotificationsWithSubscribers:
+        - Notification: {NotificationType: FORECASTED, ComparisonOperator: GREATER_THAN, Threshold: 100}
+          Subscribers: [{SubscriptionType: EMAIL, Address: !Ref AlertEmail}]
+        - Notification: {NotificationType: ACTUAL, ComparisonOperator: GREATER_THAN, Threshold: 80}
+          Subscribers: [{SubscriptionType: EMAIL, Address: !Ref AlertEmail}]
+
+  # An account has ten alarms and three dashboards for free. docs/runbook.md has the fix for each alarm.
+  AvailabilityAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: Under 99.9% of requests to the origin succeed.
+      Namespace: AWS/ApiGateway
+      MetricName: 5xx
+      Dimensions: [{Name: ApiId, Value: !Ref Api}]
+      Statistic: Average
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0.001
+      Period: 300
+      EvaluationPeriods: 3
+      DatapointsToAlarm: 2
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref Alerts]
+
+  LatencyAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: Over 1% of redirects take more than 100 ms.
+      Namespace: AWS/Lambda
+      MetricName: Duration
+      Dimensions: [{Name: FunctionName, Value: !Ref RedirectFunction}]
+      ExtendedStatistic: p99
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 100
+      Period: 300
+      EvaluationPeriods: 3
+      DatapointsToAlarm: 3
+      EvaluateLowSampleCountPercentile: ignore # on a quiet day, one cold start is the 99th percentile
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref Alerts]
+
+  StreamLagAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: Stats are over five minutes behind.
+      Namespace: AWS/Lambda
+      MetricName: IteratorAge
+      Dimensions: [{Name: FunctionName, Value: !Ref AggregateFunction}]
+      Statistic: Maximum
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 300000
+      Period: 300
+      EvaluationPeriods: 1
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref Alerts]
+
+  AggregateFailuresAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: Clicks keep failing to be counted. Run hop replay once the cause is mended.
+      Namespace: !Sub Hop/${AWS::StackName}
+      MetricName: AggregateFailures
+      Statistic: Sum
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 5
+      Period: 300
+      EvaluationPeriods: 1
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref Alerts]
+
+  IngestFailuresAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: A log file failed. If it did so three times, run hop replay.
+      Namespace: AWS/Lambda
+      MetricName: Errors
+      Dimensions: [{Name: FunctionName, Value: !Ref IngestFunction}]
+      Statistic: Sum
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      Period: 300
+      EvaluationPeriods: 1
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref Alerts]
+
+  ClicksLostAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: The redirect function gave up on clicks.
+      Namespace: !Sub Hop/${AWS::StackName}
+      MetricName: ClicksLost
+      Statistic: Sum
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      Period: 300
+      EvaluationPeriods: 1
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref Alerts]
+
+  TicketlessHitsAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: CloudFront served redirects that cannot be counted, so edge counting has stopped.
+      Namespace: !Sub Hop/${AWS::StackName}
+      MetricName: TicketlessHits
+      Statistic: Sum
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      Period: 300
+      EvaluationPeriods: 1
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref Alerts]
+
+  Dashboard:
+    Type: AWS::CloudWatch::Dashboard
+    Properties:
+      DashboardName: !Sub ${AWS::StackName}-${AWS::Region}
+      DashboardBody: !Sub |
+        {"widgets": [
+          {"type": "metric", "width": 8, "height": 6, "properties": {"title": "Requests at the edge", "region": "us-east-1", "stat": "Sum", "period": 300,
+            "metrics": [["AWS/CloudFront", "Requests", "DistributionId", "${Distribution}", "Region", "Global"]]}},
+          {"type": "metric", "width": 8, "height": 6, "properties": {"title": "Requests and errors at the origin", "region": "${AWS::Region}", "stat": "Sum", "period": 300,
+            "metrics": [["AWS/ApiGateway", "Count", "ApiId", "${Api}"],
+              ["AWS/ApiGateway", "4xx", "ApiId", "${Api}"],
+              ["AWS/ApiGateway", "5xx", "ApiId", "${Api}"]]}},
+          {"type": "metric", "width": 8, "height": 6, "properties": {"title": "Redirect time (ms)", "region": "${AWS::Region}", "stat": "p99", "period": 300,
+            "metrics": [["AWS/Lambda", "Duration", "FunctionName", "${RedirectFunction}", {"label": "p99"}],
+              ["...", {"stat": "p95", "label": "p95"}]]}},
+          {"type": "metric", "width": 8, "height": 6, "properties": {"title": "Cache hits, as their logs arrive", "region": "${AWS::Region}", "stat": "Sum", "period": 300,
+            "metrics": [["Hop/${AWS::StackName}", "EdgeRequests"],
+              ["Hop/${AWS::StackName}", "EdgeHits"]]}},
+          {"type": "metric", "width": 8, "height": 6, "properties": {"title": "Stream lag (ms)", "region": "${AWS::Region}", "stat": "Maximum", "period": 300,
+            "metrics": [["AWS/Lambda", "IteratorAge", "FunctionName", "${AggregateFunction}"]]}},
+          {"type": "metric", "width": 8, "height": 6, "properties": {"title": "Clicks at risk", "region": "${AWS::Region}", "stat": "Sum", "period": 300,
+            "metrics": [["Hop/${AWS::StackName}", "ClicksLost"],
+              ["Hop/${AWS::StackName}", "ClicksDeferred"],
+              ["Hop/${AWS::StackName}", "AggregateFailures"],
+              ["Hop/${AWS::StackName}", "IngestFailures"],
+              ["Hop/${AWS::StackName}", "BadLogLines"],
+              ["Hop/${AWS::StackName}", "TicketlessHits"]]}}
+        ]}
+
 Outputs:
   Url:
     Description: Where Hop answers
-    Value: !If [HasBaseUrl, !Ref BaseUrl, !Sub "https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}"]
+    Value: !If [HasBaseUrl, !Ref BaseUrl, !If [HasDomain, !Sub "https://${DomainName}", !Sub "https://${Distribution.DomainName}"]]
   AssignedUrl:
-    Description: The value for the parameter of this name
-    Value: !Sub "https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}"
+    Description: The distribution's own address, which a domain's DNS points to
+    Value: !Sub https://${Distribution.DomainName}
+  OriginUrl:
+    Value: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}
+  OriginIsGuarded:
+    Value: !If [HasOriginSecret, "true", "false"]
+  DistributionArn:
+    Value: !Sub arn:${AWS::Partition}:cloudfront::${AWS::AccountId}:distribution/${Distribution}
+  LogBucket:
+    Value: !Ref LogBucket
   AdminKeySource:
     Value: !If [HasAdminKey, parameter, table]
   Table:

@@ -33,7 +33,7 @@ var marks = []struct{ mark, name string }{
 	{"musical_ly", "TikTok"}, {"Bytedance", "TikTok"}, {"Snapchat", "Snapchat"}, {"LinkedInApp", "LinkedIn"}, {"Twitter", "X"},
 	{"Pinterest", "Pinterest"}, {"MicroMessenger", "WeChat"}, {" Line/", "LINE"}, {"KAKAOTALK", "KakaoTalk"}, {"NAVER", "Naver"},
 	{"Telegram", "Telegram"}, {" GSA/", "Google app"}, {"YaBrowser", "Yandex"}, {"UCBrowser", "UC Browser"},
-	{"DuckDuckGo", "DuckDuckGo"}, {" Ddg/", "DuckDuckGo"}, {" Silk/", "Silk"}, {"Trident/", "Internet Explorer"}, {"; wv)", "Android WebView"},
+	{"DuckDuckGo", "DuckDuckGo"}, {" Ddg/", "DuckDuckGo"}, {"(Ecosia", "Ecosia"}, {" Silk/", "Silk"}, {"Trident/", "Internet Explorer"}, {"; wv)", "Android WebView"},
 }
 
 // Parse reads header. The result shares no memory with it.

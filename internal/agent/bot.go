@@ -21,7 +21,7 @@ var trades = []string{
 
 // contacts start or end the address at which a polite program's owner can be reached.
 // "compatible" is how it borrows a browser's name: no browser has said so since Internet Explorer 10.
-var contacts = []string{"http:", "https:", "www.", "@", ".com/", ".com)", ".org", ".net/", "compatible"}
+var contacts = []string{"http:", "https:", "www.", ".com/", ".com)", ".org", ".net/", "compatible"}
 
 func containsAny(s string, parts []string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
@@ -32,7 +32,13 @@ func containsAny(s string, parts []string) bool {
 func isBot(header string) bool {
 	s := strings.ReplaceAll(strings.ToLower(header), "cubot", "") // a make of phone
 	likeBrowser := slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(s, start) }) && containsAny(s, engines)
-	return !likeBrowser || containsAny(s, trades) || containsAny(s, contacts)
+	return !likeBrowser || containsAny(s, trades) || containsAny(s, contacts) || hasEmail(s)
+}
+
+// hasEmail lets a version such as Ecosia's "android@127.0" pass.
+func hasEmail(s string) bool {
+	_, domain, _ := strings.Cut(s, "@")
+	return domain != "" && domain[0] >= 'a' && domain[0] <= 'z'
 }
 
 // botName returns the word that names a trade, or else the first that is not a browser's.

@@ -50,12 +50,12 @@ func (a *Aggregator) Apply(ctx context.Context, batches []click.Batch) error {
 	batches = unapplied(slices.Clone(batches))
 	slices.SortFunc(batches, click.Compare)
 	batches = slices.CompactFunc(batches, func(a, b click.Batch) bool { return click.Compare(a, b) == 0 })
-	for len(batches) > 0 {
+	for lane := 0; len(batches) > 0; {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
 		n := fitting(batches, a.store.Limits())
-		if err := a.applyTogether(ctx, batches[:n]); err != nil {
+		if err := a.applyTogether(ctx, batches[:n], &lane); err != nil {
 			return fmt.Errorf("apply click batches: %w", err)
 		}
 		batches = batches[n:]
@@ -70,10 +70,8 @@ func unapplied(batches []click.Batch) []click.Batch {
 // keysOf appends the rollups that b adds to.
 func keysOf(keys []rollup.Key, b click.Batch, lane int) []rollup.Key {
 	for _, span := range []rollup.Span{rollup.Day, rollup.Lifetime, rollup.Quarter} {
-		keys = append(keys, rollup.KeyAt(rollup.Subject{ID: b.Link().ID}, 0, span, b.Start()))
-	}
-	if workspace := b.Link().Workspace; workspace != link.PublicWorkspace {
-		for _, span := range []rollup.Span{rollup.Day, rollup.Quarter} {
+		keys = append(keys, rollup.KeyAt(rollup.Subject{ID: b.Link().ID}, lane, span, b.Start()))
+		if workspace := b.Link().Workspace; workspace != link.PublicWorkspace {
 			keys = append(keys, rollup.KeyAt(rollup.Subject{Workspace: true, ID: workspace}, lane, span, b.Start()))
 		}
 	}
@@ -99,11 +97,10 @@ func fitting(batches []click.Batch, limits table.Limits) int {
 }
 
 // applyTogether retries on a conflict, which means that a batch was applied
-// already or that another aggregator changed a rollup.
-func (a *Aggregator) applyTogether(ctx context.Context, batches []click.Batch) error {
-	lane := 0
+// already or that another aggregator changed a rollup. In that case it changes lane.
+func (a *Aggregator) applyTogether(ctx context.Context, batches []click.Batch, lane *int) error {
 	for attempt := 1; ; attempt++ {
-		err := a.commit(ctx, batches, lane)
+		err := a.commit(ctx, batches, *lane)
 		if !errors.Is(err, table.ErrConflict) || attempt == maxAttempts {
 			return err
 		}
@@ -115,7 +112,7 @@ func (a *Aggregator) applyTogether(ctx context.Context, batches []click.Batch) e
 			return nil
 		}
 		if len(current) == len(batches) {
-			lane = rand.N(rollup.Lanes)
+			*lane = rand.N(rollup.Lanes)
 			time.Sleep(rand.N(time.Duration(attempt*attempt) * 5 * time.Millisecond))
 		}
 		batches = current

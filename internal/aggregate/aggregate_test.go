@@ -1,8 +1,10 @@
 package aggregate_test
 
 import (
+	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -39,14 +41,11 @@ func counted(t *testing.T, st *store.Store, subject rollup.Subject) []int64 {
 		}
 		counts = append(counts, report.Clicks)
 	}
-	if !subject.Workspace {
-		total, err := st.Lifetime(t.Context(), subject.ID)
-		if err != nil {
-			t.Fatal(err)
-		}
-		counts = append(counts, total.Humans.Clicks+total.Bots.Clicks)
+	total, err := st.Lifetime(t.Context(), subject)
+	if err != nil {
+		t.Fatal(err)
 	}
-	return slices.Compact(counts)
+	return slices.Compact(append(counts, total.Humans+total.Bots))
 }
 
 // written stores the batches of clicks, and returns them as the stream would.
@@ -163,5 +162,58 @@ func TestABusyLinkIsSpreadOverPartitions(t *testing.T) {
 	}
 	if got := counted(t, st, rollup.Subject{Workspace: true, ID: link.PublicWorkspace}); !slices.Equal(got, []int64{0}) {
 		t.Errorf("anonymous links fed a workspace: %v", got)
+	}
+}
+
+// slow takes as long over a write as a DynamoDB transaction does, and has its limits.
+type slow struct{ table.Table }
+
+func (slow) Limits() table.Limits { return table.Limits{Items: 100, Bytes: 3800 << 10} }
+
+func (s slow) Write(ctx context.Context, writes ...table.Write) error {
+	time.Sleep(20 * time.Millisecond)
+	return s.Table.Write(ctx, writes...)
+}
+
+func TestEveryShardOfABusyLinkGetsThrough(t *testing.T) {
+	tbl := tabletest.Bolt(t)
+	var wg sync.WaitGroup
+	for shard := range 16 {
+		wg.Go(func() {
+			var delivery []click.Batch
+			for i := range 400 {
+				delivery = append(delivery, click.Cut(fmt.Sprint(shard, "-", i), []click.Click{{Link: link.Ref{Workspace: "w", ID: "busy"}, Time: start}})...)
+			}
+			if err := aggregate.New(store.New(slow{tbl}), time.Now, retention).Apply(t.Context(), delivery); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	wg.Wait()
+	items, _ := tabletest.Items(t.Context(), tbl)
+	partitions := map[string]bool{}
+	for _, item := range items {
+		if strings.HasPrefix(item.Key.Partition, "stats#busy") {
+			partitions[item.Key.Partition] = true
+		}
+	}
+	if got := counted(t, store.New(tbl), rollup.Subject{ID: "busy"}); !slices.Equal(got, []int64{6400}) || len(partitions) < 4 {
+		t.Errorf("%v clicks in %d partitions", got, len(partitions))
+	}
+}
+
+func TestACorruptBatchHoldsUpNoOther(t *testing.T) {
+	tbl := tabletest.Bolt(t)
+	st, found := store.New(tbl), 0
+	written(t, st, "good", []click.Click{{Link: link.Ref{Workspace: "w", ID: "z"}, Time: start}})
+	if err := tbl.Write(t.Context(), table.Write{Item: table.Item{Key: table.Key{Partition: "clicks#a", Sort: "bad"}, Format: 1, Topic: store.ClicksTopic}}); err != nil {
+		t.Fatal(err)
+	}
+	err := st.PendingBatches(t.Context(), func(batches []click.Batch) error {
+		found += len(batches)
+		return nil
+	})
+	if found != 1 || err == nil || !strings.Contains(err.Error(), "clicks#a") {
+		t.Errorf("found %d batches, %v", found, err)
 	}
 }

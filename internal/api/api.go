@@ -3,6 +3,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
@@ -15,6 +16,7 @@ import (
 
 	"hop/internal/auth"
 	"hop/internal/config"
+	"hop/internal/edge"
 	"hop/internal/fault"
 	"hop/internal/route"
 	"hop/internal/shorten"
@@ -29,6 +31,7 @@ type API struct {
 	auth    *auth.Authenticator
 	shorten *shorten.Service
 	baseURL string
+	cache   edge.Cache
 	now     func() time.Time
 	// document is made on first use, to keep it out of start-up.
 	document func() ([]byte, error)
@@ -36,12 +39,12 @@ type API struct {
 
 // New returns the API on st.
 func New(settings config.Settings, st *store.Store, now func() time.Time) (*API, error) {
-	a := &API{store: st, auth: auth.New(st, settings.AdminKey), baseURL: settings.BaseURL, now: now}
+	a := &API{store: st, auth: auth.New(st, settings.AdminKey), baseURL: settings.BaseURL, cache: settings.Cache(), now: now}
 	a.shorten = &shorten.Service{Store: st, Now: now, Random: rand.Reader, CodeLength: settings.CodeLength, Public: settings.Public}
 	a.document = sync.OnceValues(a.describe)
 	if settings.BaseURL != "" {
 		var err error
-		if a.shorten.Own, err = target.NewOwn(settings.BaseURL); err != nil {
+		if a.shorten.Own, err = target.NewOwn(settings.BaseURL, cmp.Or(settings.AssignedURL, settings.BaseURL)); err != nil {
 			return nil, fmt.Errorf("HOP_BASE_URL: %w", err)
 		}
 	}
@@ -59,6 +62,7 @@ func (a *API) Handler(function route.Function) http.Handler {
 		} else if err := prepare(r); err != nil {
 			web.Fail(w, r, err)
 		} else {
+			r.URL.RawPath = "" // as on AWS, where the path comes decoded
 			mux.ServeHTTP(w, r)
 		}
 	})
@@ -71,6 +75,7 @@ func (a *API) register(h huma.API, function route.Function) {
 	case route.Stats:
 		a.registerStats(h)
 		a.registerService(h)
+		a.registerEdge(h)
 	case route.Redirect:
 	}
 }

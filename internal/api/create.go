@@ -9,20 +9,22 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"hop/internal/fault"
+	"hop/internal/link"
 	"hop/internal/shorten"
 )
 
 // NewLink is the body of a create.
 type NewLink struct {
-	LongURL        string   `json:"longUrl,omitempty" example:"https://go.dev/doc/" doc:"The target: http or https, up to 8,000 bytes. Required, here or as url."`
-	URL            string   `json:"url,omitempty" doc:"Another name for longUrl."`
-	CustomCode     string   `json:"customCode,omitempty" doc:"Letters, digits, - and _: 1 to 64 with a key, 4 to 20 without."`
-	TTL            *int64   `json:"ttl,omitempty" doc:"Seconds until the link expires, up to a hundred years."`
-	ExpiresAt      string   `json:"expiresAt,omitempty" doc:"When the link expires, in RFC 3339. Not together with ttl."`
-	Reuse          bool     `json:"reuse,omitempty" doc:"Return the active link that this same request made before. Needs a key."`
-	Title          string   `json:"title,omitempty" doc:"Up to 500 characters."`
-	Tags           []string `json:"tags,omitempty" doc:"Up to 20, of up to 64 characters each."`
-	RedirectStatus int      `json:"redirectStatus,omitempty" doc:"301, 302, 307 or 308. The default is 302."`
+	LongURL        string         `json:"longUrl,omitempty" example:"https://go.dev/doc/" doc:"The target: http or https, up to 8,000 bytes. Required, here or as url."`
+	URL            string         `json:"url,omitempty" doc:"Another name for longUrl."`
+	CustomCode     string         `json:"customCode,omitempty" doc:"Letters, digits, - and _: 1 to 64 with a key, 4 to 20 without."`
+	TTL            *Whole         `json:"ttl,omitempty" doc:"Seconds until the link expires, up to a hundred years."`
+	ExpiresAt      string         `json:"expiresAt,omitempty" doc:"When the link expires, in RFC 3339. Not together with ttl."`
+	Reuse          bool           `json:"reuse,omitempty" doc:"Return the active link that this same request made before. Needs a key."`
+	Title          string         `json:"title,omitempty" doc:"Up to 500 characters."`
+	Tags           []string       `json:"tags,omitempty" doc:"Up to 20, of up to 64 characters each."`
+	RedirectStatus Whole          `json:"redirectStatus,omitempty" doc:"301, 302, 307 or 308. The default is 302."`
+	Cache          link.CacheMode `json:"cache,omitempty" doc:"When the cache may serve the link: auto (the default) once it is busy, always or never."`
 }
 
 // CreatedLink is the answer to a create.
@@ -82,6 +84,6 @@ func (n NewLink) request() (shorten.Request, error) {
 	}
 	return shorten.Request{
 		URL: url, CustomCode: n.CustomCode, Reuse: n.Reuse, Title: n.Title, Tags: n.Tags,
-		RedirectStatus: n.RedirectStatus, TTL: n.TTL, ExpiresAt: n.ExpiresAt,
+		RedirectStatus: int(n.RedirectStatus), TTL: (*int64)(n.TTL), ExpiresAt: n.ExpiresAt, Cache: n.Cache,
 	}, nil
 }

@@ -3,6 +3,7 @@ package api
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -88,4 +89,15 @@ func refusal(status int, message string, causes []error) error {
 // fieldName drops the "body." or "query." that starts a location.
 func fieldName(d *huma.ErrorDetail) string {
 	return d.Location[strings.IndexByte(d.Location, '.')+1:]
+}
+
+// Whole is an integer that may be spelt 60.0 or 6e1, as JSON Schema allows and some languages write it.
+type Whole int64
+
+// UnmarshalJSON leaves fractions to huma, which has refused them by now.
+func (w *Whole) UnmarshalJSON(data []byte) error {
+	var n float64
+	err := json.Unmarshal(data, &n)
+	*w = Whole(max(min(n, 1<<53), -1<<53)) // which every field's own limit then refuses
+	return err
 }

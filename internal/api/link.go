@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -10,18 +11,19 @@ import (
 
 // Link is a link as the API shows it.
 type Link struct {
-	ID             string      `json:"id" doc:"Never changes, and never passes to another link."`
-	ShortCode      string      `json:"shortCode"`
-	ShortURL       string      `json:"shortUrl"`
-	LongURL        string      `json:"longUrl" doc:"Exactly what a visitor gets in Location."`
-	Status         link.Status `json:"status" enum:"active,expired"`
-	CreatedAt      time.Time   `json:"createdAt"`
-	ExpiresAt      time.Time   `json:"expiresAt,omitzero"`
-	TTL            int64       `json:"ttl,omitempty" doc:"The lifetime in seconds, if the expiry was given that way."`
-	Title          string      `json:"title,omitempty"`
-	Tags           []string    `json:"tags" nullable:"false"`
-	RedirectStatus int         `json:"redirectStatus"`
-	Version        int64       `json:"version" doc:"Counts the link's changes, from 1."`
+	ID             string         `json:"id" doc:"Never changes, and never passes to another link."`
+	ShortCode      string         `json:"shortCode"`
+	ShortURL       string         `json:"shortUrl"`
+	LongURL        string         `json:"longUrl" doc:"Exactly what a visitor gets in Location."`
+	Status         link.Status    `json:"status" enum:"active,expired"`
+	CreatedAt      time.Time      `json:"createdAt"`
+	ExpiresAt      time.Time      `json:"expiresAt,omitzero"`
+	TTL            int64          `json:"ttl,omitempty" doc:"The lifetime in seconds, if the expiry was given that way."`
+	Title          string         `json:"title,omitempty"`
+	Tags           []string       `json:"tags" nullable:"false"`
+	RedirectStatus int            `json:"redirectStatus"`
+	Cache          link.CacheMode `json:"cache" enum:"auto,always,never"`
+	Version        int64          `json:"version" doc:"Counts the link's changes, from 1."`
 }
 
 func (a *API) show(l *link.Link) Link {
@@ -29,6 +31,7 @@ func (a *API) show(l *link.Link) Link {
 		ID: l.ID, ShortCode: l.Code, ShortURL: a.baseURL + "/" + l.Code, LongURL: l.Target,
 		Status: l.Status(a.now()), CreatedAt: l.CreatedAt, ExpiresAt: l.ExpiresAt, TTL: l.TTL,
 		Title: l.Title, Tags: append([]string{}, l.Tags...), RedirectStatus: l.RedirectStatus, Version: l.Version,
+		Cache: cmp.Or(l.Cache, link.CacheAuto),
 	}
 }
 

@@ -14,9 +14,10 @@ import (
 
 // Counts is a number of clicks, and whose they were.
 type Counts struct {
-	Clicks      int64 `json:"clicks"`
-	HumanClicks int64 `json:"humanClicks"`
-	BotClicks   int64 `json:"botClicks"`
+	Clicks            int64 `json:"clicks"`
+	HumanClicks       int64 `json:"humanClicks"`
+	BotClicks         int64 `json:"botClicks"`
+	EdgeClicksPending bool  `json:"edgeClicksPending" doc:"The cache has served the link lately, so more clicks may be on their way. They usually take under an hour, and at most a day."`
 }
 
 // LinkInfo is a link with its lifetime totals.
@@ -71,13 +72,17 @@ func (a *API) info(ctx context.Context, r *LinkRequest) (*response[LinkInfo], er
 	if err != nil {
 		return nil, err
 	}
-	total, err := a.store.Lifetime(ctx, l.ID)
+	total, err := a.store.Lifetime(ctx, rollup.Subject{ID: l.ID})
+	if err != nil {
+		return nil, err
+	}
+	pending, err := a.store.EdgeClicksPending(ctx, l.ID, time.Time{}, a.now().Add(time.Hour), a.now())
 	if err != nil {
 		return nil, err
 	}
 	return &response[LinkInfo]{LinkInfo{
 		Link:        a.show(l),
-		Counts:      Counts{Clicks: total.Humans.Clicks + total.Bots.Clicks, HumanClicks: total.Humans.Clicks, BotClicks: total.Bots.Clicks},
+		Counts:      Counts{Clicks: total.Humans + total.Bots, HumanClicks: total.Humans, BotClicks: total.Bots, EdgeClicksPending: pending},
 		LastClickAt: total.LastClick,
 	}}, nil
 }
@@ -96,10 +101,14 @@ func (a *API) stats(ctx context.Context, r *statsRequest) (*response[Stats], err
 	if err != nil {
 		return nil, err
 	}
+	pending, err := a.store.EdgeClicksPending(ctx, l.ID, period.Start(), period.End(), now)
+	if err != nil {
+		return nil, err
+	}
 	return &response[Stats]{Stats{
 		From: period.From.Format(time.DateOnly), To: period.To.Format(time.DateOnly),
 		TZ: period.Zone.String(), Interval: period.Interval, AsOf: now,
-		Counts:   Counts{Clicks: report.Clicks, HumanClicks: report.Humans, BotClicks: report.Bots},
+		Counts:   Counts{Clicks: report.Clicks, HumanClicks: report.Humans, BotClicks: report.Bots, EdgeClicksPending: pending},
 		Visitors: report.Visitors, Series: report.Series,
 		Referrers: report.Breakdowns[click.Referrer], Countries: report.Breakdowns[click.Country],
 		Devices: report.Breakdowns[click.Device], Browsers: report.Breakdowns[click.Browser], OS: report.Breakdowns[click.OS],

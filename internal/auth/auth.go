@@ -40,6 +40,17 @@ func (c Caller) HasKey() bool { return c.Operator }
 // Anonymous reports whether the caller sent no credentials.
 func (c Caller) Anonymous() bool { return !c.HasKey() && c.tokenHash == nil }
 
+// MustOperate returns an error unless the caller is the operator.
+func (c Caller) MustOperate() error {
+	switch {
+	case c.Anonymous():
+		return ErrKeyRequired
+	case !c.Operator:
+		return fault.New(fault.Forbidden, "forbidden", "This needs the admin key.")
+	}
+	return nil
+}
+
 // Workspace returns where the caller's new links go.
 func (c Caller) Workspace() string {
 	if c.Operator {

@@ -2,10 +2,14 @@
 package awslambda
 
 import (
+	"context"
 	"errors"
 	"log/slog"
 	"os"
 	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 
 	"hop/internal/config"
 	"hop/internal/metrics"
@@ -30,10 +34,28 @@ func Init() Function {
 	Check(err)
 	return Function{
 		Settings: settings,
-		Store:    store.New(dynamo.New(dynamo.LambdaClient(settings.DynamoDBEndpoint), settings.Table)),
+		Store:    store.New(dynamo.New(dynamodb.NewFromConfig(Config(), dynamo.Options(settings.DynamoDBEndpoint)), settings.Table)),
 		Log:      settings.Logger(os.Stdout),
-		Meter:    metrics.Embedded{Log: unfiltered(), Now: time.Now},
+		Meter:    metrics.Embedded{Log: unfiltered(), Now: time.Now, Namespace: "Hop/" + settings.Stack},
 	}
+}
+
+// Config returns the region and credentials that Lambda puts in the environment.
+// The SDK's general loader would double a function's start-up time.
+func Config() aws.Config {
+	credentials := aws.Credentials{
+		AccessKeyID:     os.Getenv("AWS_ACCESS_KEY_ID"),
+		SecretAccessKey: os.Getenv("AWS_SECRET_ACCESS_KEY"),
+		SessionToken:    os.Getenv("AWS_SESSION_TOKEN"),
+	}
+	config := aws.Config{
+		Region:      os.Getenv("AWS_REGION"),
+		Credentials: aws.CredentialsProviderFunc(func(context.Context) (aws.Credentials, error) { return credentials, nil }),
+	}
+	if endpoint := os.Getenv("AWS_ENDPOINT_URL"); endpoint != "" {
+		config.BaseEndpoint = &endpoint
+	}
+	return config
 }
 
 // Check ends a function that cannot start.

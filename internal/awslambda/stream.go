@@ -6,6 +6,7 @@ import (
 	"github.com/aws/aws-lambda-go/events"
 
 	"hop/internal/click"
+	"hop/internal/metrics"
 	"hop/internal/store"
 	"hop/internal/table/dynamo"
 )
@@ -22,6 +23,7 @@ func (f Function) ClickStream(apply func(context.Context, []click.Batch) error) 
 		defer cancel()
 		fail := func(record events.DynamoDBEventRecord, err error) {
 			f.Log.Error("clicks are not counted yet", "sequenceNumber", record.Change.SequenceNumber, "error", err)
+			f.Meter.Add(metrics.AggregateFailures, 1)
 			response.BatchItemFailures = append(response.BatchItemFailures,
 				events.DynamoDBBatchItemFailure{ItemIdentifier: record.Change.SequenceNumber})
 		}

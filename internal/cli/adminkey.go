@@ -5,58 +5,30 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"hop/internal/auth"
+	"hop/internal/deploy"
 	"hop/internal/store"
-	"hop/internal/table"
 )
 
 func adminKeyCommand() *cobra.Command {
-	var data string
-	var remote remoteFlags
-	reset := &cobra.Command{
+	reset := onTable(&cobra.Command{
 		Use:   "reset",
 		Short: "Replace the admin key, and print the new one",
 		Long: "Replace the admin key, and print the new one. This needs the data folder, with its server\n" +
 			"stopped, or AWS credentials for the table. Where HOP_ADMIN_KEY is set, Hop takes that key instead.",
 		Example: "  hop admin-key reset --data ./data\n  hop admin-key reset --stack hop",
-		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			if !remote.named() || cmd.Flags().Changed("data") {
-				return resetLocalKey(cmd, data)
-			}
-			r, err := remote.open(cmd.Context())
-			if err != nil {
-				return err
-			}
-			return resetKey(cmd, r.table)
-		},
-	}
-	reset.Flags().StringVar(&data, "data", "data", "the `folder` with Hop's data")
-	remote.add(reset)
-	reset.MarkFlagsMutuallyExclusive("data", "table", "stack")
-	cmd := &cobra.Command{Use: "admin-key", Short: "Manage the operator's key"}
-	cmd.AddCommand(reset)
-	return cmd
+	}, resetKey)
+	return group("admin-key", "Manage the operator's key", reset)
 }
 
-func resetLocalKey(cmd *cobra.Command, data string) error {
-	if _, err := os.Stat(filepath.Join(data, tableFile)); err != nil {
-		return fmt.Errorf("%s is not Hop's data folder; name that with --data, or a stack on AWS with --stack: %w", data, err)
+func resetKey(cmd *cobra.Command, st *store.Store, stack deploy.Stack) error {
+	if stack.Outputs["AdminKeySource"] == "parameter" {
+		return errors.New("this stack's key is its HOP_ADMIN_KEY: deploy with another, or run `HOP_ADMIN_KEY= make deploy` and then this again")
 	}
-	t, err := openDataFile(data, tableFile)
-	if err != nil {
-		return err
-	}
-	return errors.Join(resetKey(cmd, t), t.Close())
-}
-
-func resetKey(cmd *cobra.Command, t table.Table) error {
-	key, err := auth.ResetAdminKey(cmd.Context(), store.New(t), rand.Reader)
+	key, err := auth.ResetAdminKey(cmd.Context(), st, rand.Reader)
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,10 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/spf13/cobra"
+
+	"hop/internal/deploy"
+	"hop/internal/store"
 	"hop/internal/table/bolt"
 )
 
@@ -24,4 +28,32 @@ func openDataFile(dir, name string) (*bolt.Table, error) {
 		return nil, fmt.Errorf("the data folder %s is in use by another Hop: stop that one first, or choose another folder with --data", dir)
 	}
 	return t, err
+}
+
+// onTable makes cmd work on a table directly: that of a data folder, or one on AWS.
+func onTable(cmd *cobra.Command, run func(*cobra.Command, *store.Store, deploy.Stack) error) *cobra.Command {
+	var data string
+	var remote remoteFlags
+	cmd.Flags().StringVar(&data, "data", "data", "the `folder` with Hop's data")
+	remote.add(cmd)
+	cmd.MarkFlagsMutuallyExclusive("data", "table", "stack")
+	cmd.Args = cobra.NoArgs
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if remote.named() && !cmd.Flags().Changed("data") {
+			r, err := remote.open(cmd.Context())
+			if err != nil {
+				return err
+			}
+			return run(cmd, store.New(r.table), r.stack)
+		}
+		if _, err := os.Stat(filepath.Join(data, tableFile)); err != nil {
+			return fmt.Errorf("%s is not Hop's data folder; name that with --data, or a stack on AWS with --stack: %w", data, err)
+		}
+		t, err := openDataFile(data, tableFile)
+		if err != nil {
+			return err
+		}
+		return errors.Join(run(cmd, store.New(t), deploy.Stack{}), t.Close())
+	}
+	return cmd
 }

@@ -48,6 +48,9 @@ func runDeploy(cmd *cobra.Command, plan deploy.Plan) error {
 	if r.stack, err = deploy.Run(ctx, deploy.SAM{Config: r.config, Progress: cmd.ErrOrStderr()}, plan); err != nil {
 		return err
 	}
+	if p := r.stack.Parameters; p["DomainName"] != "" && p["HostedZoneId"] == "" {
+		cmd.Printf("In your DNS, point %s to %s\n", p["DomainName"], strings.TrimPrefix(p["AssignedUrl"], "https://"))
+	}
 	r.connect(r.stack.Outputs["Table"], "")
 	signIn, err := signInHelp(ctx, store.New(r.table), r.stack.Outputs["AdminKeySource"] == "parameter")
 	if err != nil {

@@ -13,6 +13,7 @@ import (
 	"hop/internal/awslambda"
 	"hop/internal/click"
 	"hop/internal/config"
+	"hop/internal/logbucket"
 	"hop/internal/metrics"
 	"hop/internal/replay"
 	"hop/internal/store"
@@ -55,7 +56,7 @@ func (r remote) asFunction(cmd *cobra.Command) (awslambda.Function, error) {
 		settings.ClickRetentionDays = days
 	}
 	log := settings.Logger(cmd.ErrOrStderr())
-	return awslambda.Function{Settings: settings, Store: store.New(r.table), Log: log, Meter: metrics.Logged{Log: log}}, err
+	return awslambda.Function{Settings: settings, Store: store.New(r.table), Log: log, Meter: metrics.Discard{}}, err
 }
 
 func replayTable(cmd *cobra.Command, f awslambda.Function) error {
@@ -64,15 +65,14 @@ func replayTable(cmd *cobra.Command, f awslambda.Function) error {
 		found += len(batches)
 		return aggregator.Apply(cmd.Context(), batches)
 	})
-	if err == nil {
-		cmd.Printf("Click batches that were not counted, and now are: %d\n", found)
-	}
+	cmd.Printf("Uncounted click batches found: %d\n", found)
 	return err
 }
 
 func replayBucket(cmd *cobra.Command, r remote, f awslambda.Function) error {
+	client := s3.NewFromConfig(r.config)
 	replayer := replay.Replayer{
-		S3: s3.NewFromConfig(r.config), Bucket: r.stack.Outputs["FailureBucket"],
+		S3: client, Bucket: r.stack.Outputs["FailureBucket"], Logs: logbucket.New(f, client),
 		Clicks: f.ClickStream(aggregate.New(f.Store, time.Now, f.Settings.ClickRetention()).Apply),
 	}
 	if replayer.Bucket == "" {

@@ -1,12 +1,14 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"log/slog"
 	"net"
+	"net/http"
 	"os"
 	"strconv"
 	"time"
@@ -24,8 +26,9 @@ import (
 const expireEvery = 6 * time.Hour
 
 type serveFlags struct {
-	addr, data string
-	remote     remoteFlags
+	addr, data            string
+	edgeLogs, metricsAddr string
+	remote                remoteFlags
 }
 
 func serveCommand() *cobra.Command {
@@ -43,6 +46,8 @@ func serveCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&f.addr, "addr", "127.0.0.1:8080", "the `HOST:PORT` to listen on")
 	cmd.Flags().StringVar(&f.data, "data", "data", "the `folder` for Hop's data")
+	cmd.Flags().StringVar(&f.edgeLogs, "edge-logs", "", "a cache stands in front, and its logs are moved into this `folder`")
+	cmd.Flags().StringVar(&f.metricsAddr, "metrics-addr", "", "a private `HOST:PORT` for /metrics and /debug/pprof")
 	f.remote.addTable(cmd)
 	return cmd
 }
@@ -52,6 +57,7 @@ func (f *serveFlags) serve(ctx context.Context, stdout, stderr io.Writer) (err e
 	if err != nil {
 		return err
 	}
+	settings.EdgeLogs = f.edgeLogs
 	o := server.Options{Settings: settings, Log: settings.Logger(stderr), Now: time.Now}
 	journal, err := openDataFile(f.data, journalFile)
 	if err != nil {
@@ -110,12 +116,18 @@ func (f *serveFlags) listenAndServe(ctx context.Context, o server.Options, stdou
 	}
 	defer func() { _ = listener.Close() }() // Serve has closed it, if it got that far
 	address := localURL(listener.Addr().(*net.TCPAddr))
-	if o.Settings.BaseURL == "" {
-		o.Settings.BaseURL = address
-	}
+	o.Settings.BaseURL, o.Settings.AssignedURL = cmp.Or(o.Settings.BaseURL, address), address
 	s, err := server.New(ctx, o)
 	if err != nil {
 		return err
+	}
+	if f.metricsAddr != "" {
+		private, err := new(net.ListenConfig).Listen(ctx, "tcp", f.metricsAddr)
+		if err != nil {
+			return fmt.Errorf("%w; choose another address with --metrics-addr", err)
+		}
+		defer func() { _ = private.Close() }()
+		go func() { _ = (&http.Server{Handler: s.Metrics(), ReadTimeout: time.Minute}).Serve(private) }() // until it is closed
 	}
 	// The key comes last: once it is made, nothing may keep it from being shown.
 	signIn, err := signInHelp(ctx, store.New(o.Table), o.Settings.AdminKey != "")

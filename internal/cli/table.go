@@ -9,9 +9,15 @@ import (
 	"github.com/spf13/cobra"
 
 	"hop/internal/stack"
+	"hop/internal/store"
+	"hop/internal/table/dynamo"
 )
 
 func tableCommand() *cobra.Command {
+	return group("table", "Work on a DynamoDB table", createTableCommand(), restoreTableCommand())
+}
+
+func createTableCommand() *cobra.Command {
 	var flags remoteFlags
 	var template string
 	create := &cobra.Command{
@@ -38,7 +44,28 @@ func tableCommand() *cobra.Command {
 	}
 	flags.addTable(create)
 	create.Flags().StringVar(&template, "template", "template.yaml", "the `file` with the table's definition")
-	cmd := &cobra.Command{Use: "table", Short: "Manage a local DynamoDB table"}
-	cmd.AddCommand(create)
-	return cmd
+	return create
+}
+
+func restoreTableCommand() *cobra.Command {
+	var flags remoteFlags
+	var overwrite bool
+	restore := &cobra.Command{
+		Use:     "restore FROM",
+		Short:   "Copy back what the table lacks from the table FROM, such as a restored backup",
+		Example: "  hop table restore hop-restored --stack hop",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			r, err := flags.open(cmd.Context())
+			if err != nil {
+				return err
+			}
+			written, err := store.New(r.table).Restore(cmd.Context(), dynamo.New(r.client, args[0]), overwrite)
+			cmd.Printf("Items restored: %d\n", written)
+			return err
+		},
+	}
+	flags.add(restore)
+	restore.Flags().BoolVar(&overwrite, "overwrite", false, "also replace the items that the table has, which undoes their later changes and clicks")
+	return restore
 }

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"hop/internal/edge"
+
 	"github.com/caarlos0/env/v11"
 )
 
@@ -23,9 +25,14 @@ type Settings struct {
 	Public             bool       `env:"HOP_PUBLIC" envDefault:"true"`
 	CodeLength         int        `env:"HOP_CODE_LENGTH" envDefault:"7"`
 	ClickRetentionDays int        `env:"HOP_CLICK_RETENTION_DAYS" envDefault:"90"`
+	CacheSeconds       int        `env:"HOP_CACHE_SECONDS" envDefault:"60"`
 	LogLevel           slog.Level `env:"HOP_LOG_LEVEL" envDefault:"info"`
 	Table              string     `env:"HOP_TABLE"`
 	DynamoDBEndpoint   string     `env:"HOP_DYNAMODB_ENDPOINT"`
+	AssignedURL        string     `env:"HOP_ASSIGNED_URL"`
+	Stack              string     `env:"HOP_STACK"`
+	// EdgeLogs is the folder that `hop serve --edge-logs` names.
+	EdgeLogs string
 }
 
 // Load reads settings from environ, which is in the form of os.Environ.
@@ -56,6 +63,8 @@ func (s Settings) check() error {
 	case s.ClickRetentionDays < 30 || s.ClickRetentionDays > 3650:
 		// A batch must outlive everything that could replay it.
 		return fmt.Errorf("HOP_CLICK_RETENTION_DAYS is %d, and must be 30 to 3650", s.ClickRetentionDays)
+	case s.CacheSeconds < 0 || s.CacheSeconds > int(edge.MaxLifetime.Seconds()):
+		return fmt.Errorf("HOP_CACHE_SECONDS is %d, and must be 0 to %.0f", s.CacheSeconds, edge.MaxLifetime.Seconds())
 	case len(s.OriginSecrets) > 2 || slices.Contains(s.OriginSecrets, ""):
 		return errors.New("HOP_ORIGIN_SECRET must be one secret, or two with a comma between them")
 	case s.BaseURL != "" && !isBaseURL(s.BaseURL):
@@ -72,6 +81,11 @@ func isBaseURL(raw string) bool {
 // ClickRetention returns how long click batches are kept.
 func (s Settings) ClickRetention() time.Duration {
 	return time.Duration(s.ClickRetentionDays) * 24 * time.Hour
+}
+
+// Cache returns the cache in front of Hop.
+func (s Settings) Cache() edge.Cache {
+	return edge.Cache{Lifetime: time.Duration(s.CacheSeconds) * time.Second, Vouched: s.EdgeLogs != ""}
 }
 
 // Logger returns a logger of JSON lines.

@@ -3,7 +3,9 @@ package deploy
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
+	"maps"
 )
 
 // ErrNoStack means that there is no stack of that name.
@@ -34,16 +36,51 @@ type Plan struct {
 	Parameters Values
 }
 
+// globalRegion is the only one in which CloudFront's certificates and log deliveries can be made.
+const globalRegion = "us-east-1"
+
+// Companion returns the name of a small stack in us-east-1 that serves n.
+func (n Name) Companion(purpose string) Name {
+	return Name{Stack: n.Stack + "-" + n.Region + "-" + purpose, Region: globalRegion}
+}
+
 // Run deploys p. After a failure, running it again carries on.
 func Run(ctx context.Context, cloud Cloud, p Plan) (Stack, error) {
-	if _, err := cloud.Describe(ctx, p.Name); err != nil && !errors.Is(err, ErrNoStack) {
+	old, err := cloud.Describe(ctx, p.Name)
+	if err != nil && !errors.Is(err, ErrNoStack) {
 		return Stack{}, err
 	}
-	stack, err := apply(ctx, cloud, p.Name, p.Template, p.Parameters)
-	if assigned := stack.Outputs["AssignedUrl"]; err == nil && stack.Parameters["AssignedUrl"] != assigned {
-		return apply(ctx, cloud, p.Name, p.Template, Values{"AssignedUrl": assigned})
+	changes := Values{}
+	maps.Copy(changes, p.Parameters)
+	if secret, given := changes["OriginSecret"]; secret == "" && (given || old.Outputs["OriginIsGuarded"] != "true") {
+		changes["OriginSecret"] = rand.Text()
 	}
-	return stack, err
+	if err := issueCertificate(ctx, cloud, p.Name, old, changes); err != nil {
+		return Stack{}, err
+	}
+	stack, err := apply(ctx, cloud, p.Name, p.Template, changes)
+	if assigned := stack.Outputs["AssignedUrl"]; err == nil && stack.Parameters["AssignedUrl"] != assigned {
+		stack, err = apply(ctx, cloud, p.Name, p.Template, Values{"AssignedUrl": assigned})
+	}
+	if err != nil {
+		return Stack{}, err
+	}
+	return stack, cloud.Apply(ctx, p.Name.Companion("logs"), "stacks/logs.yaml",
+		Values{"DistributionArn": stack.Outputs["DistributionArn"], "LogBucket": stack.Outputs["LogBucket"]})
+}
+
+// issueCertificate adds a certificate to changes, if the stack will have a domain without one.
+func issueCertificate(ctx context.Context, cloud Cloud, name Name, old Stack, changes Values) error {
+	next := Values{}
+	maps.Copy(next, old.Parameters)
+	maps.Copy(next, changes)
+	if next["DomainName"] == "" || next["CertificateArn"] != "" {
+		return nil
+	}
+	issued, err := apply(ctx, cloud, name.Companion("certificate"), "stacks/certificate.yaml",
+		Values{"DomainName": next["DomainName"], "HostedZoneId": next["HostedZoneId"]})
+	changes["IssuedCertificateArn"] = issued.Outputs["CertificateArn"]
+	return err
 }
 
 func apply(ctx context.Context, cloud Cloud, name Name, template string, parameters Values) (Stack, error) {

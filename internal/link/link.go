@@ -59,7 +59,23 @@ type Options struct {
 	ExpiresAt      time.Time `json:"expiresAt,omitzero"`
 	// TTL is the lifetime in seconds, when ExpiresAt was given that way.
 	TTL int64 `json:"ttl,omitempty"`
+	// Cache is empty for CacheAuto.
+	Cache CacheMode `json:"cache,omitempty"`
 }
+
+// CacheMode says when a cache in front of Hop may serve a link.
+type CacheMode string
+
+// The modes.
+const (
+	// CacheAuto waits until the link is busy.
+	CacheAuto   CacheMode = "auto"
+	CacheAlways CacheMode = "always"
+	CacheNever  CacheMode = "never"
+)
+
+// Cacheable reports whether one answer may serve many visitors.
+func (l *Link) Cacheable() bool { return l.Cache != CacheNever }
 
 // Status says whether a link redirects, and if not, why.
 type Status string

@@ -9,8 +9,9 @@ import (
 // that becomes a metric with no call to AWS.
 type Embedded struct {
 	// Log must write JSON, from the info level up.
-	Log *slog.Logger
-	Now func() time.Time
+	Log       *slog.Logger
+	Now       func() time.Time
+	Namespace string
 }
 
 type metadata struct {
@@ -34,7 +35,7 @@ func (e Embedded) Add(m Metric, n int) {
 	e.Log.Info("metric", string(m), n, "_aws", metadata{
 		Timestamp: e.Now().UnixMilli(),
 		CloudWatchMetrics: []directive{{
-			Namespace:  "Hop",
+			Namespace:  e.Namespace,
 			Dimensions: [][]string{{}},
 			Metrics:    []definition{{Name: m, Unit: "Count"}},
 		}},

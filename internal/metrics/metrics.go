@@ -1,18 +1,62 @@
 // Package metrics names the figures that Hop counts itself.
 package metrics
 
-// Metric is a counter's name in CloudWatch's Hop namespace.
+import (
+	"sync/atomic"
+	"time"
+)
+
+// Metric is a counter's name in CloudWatch.
 type Metric string
 
-// The counters. Each is billed by the month, so none has dimensions.
+// The counters. CloudWatch gives ten for free, and bills each dimension as one more, so they have none.
 const (
-	// ClicksDeferred counts clicks that were not stored yet when their redirect was sent.
-	ClicksDeferred Metric = "ClicksDeferred"
-	// ClicksLost counts clicks that Hop gave up on.
-	ClicksLost Metric = "ClicksLost"
+	ClicksDeferred    Metric = "ClicksDeferred"
+	ClicksLost        Metric = "ClicksLost"
+	AggregateFailures Metric = "AggregateFailures"
+	IngestFailures    Metric = "IngestFailures"
+	EdgeRequests      Metric = "EdgeRequests"
+	EdgeHits          Metric = "EdgeHits"
+	BadLogLines       Metric = "BadLogLines"
+	TicketlessHits    Metric = "TicketlessHits"
 )
+
+// All says what each counter counts.
+var All = map[Metric]string{
+	ClicksDeferred:    "Clicks that were not stored yet when their redirect was sent.",
+	ClicksLost:        "Clicks that Hop gave up on.",
+	AggregateFailures: "Tries at adding clicks to the rollups that failed.",
+	IngestFailures:    "Tries at a log file that failed.",
+	EdgeRequests:      "Requests in the cache's logs.",
+	EdgeHits:          "Requests that the cache answered itself.",
+	BadLogLines:       "Log lines that were skipped.",
+	TicketlessHits:    "Cached redirects that could not be counted.",
+}
 
 // Meter takes counts. It is safe for concurrent use.
 type Meter interface {
 	Add(m Metric, n int)
+}
+
+// Discard is the Meter of a command, which reports for itself.
+type Discard struct{}
+
+// Add implements Meter.
+func (Discard) Add(Metric, int) {}
+
+// Backlog is how long work has been waiting. It is safe for concurrent use.
+type Backlog struct{ since atomic.Pointer[time.Time] }
+
+// Begin notes that there is work, unless older work is waiting.
+func (b *Backlog) Begin(t time.Time) { b.since.CompareAndSwap(nil, &t) }
+
+// End notes that the waiting work is done.
+func (b *Backlog) End() { b.since.Store(nil) }
+
+// Age returns zero if nothing waits.
+func (b *Backlog) Age(now time.Time) time.Duration {
+	if since := b.since.Load(); since != nil {
+		return max(now.Sub(*since), 0)
+	}
+	return 0
 }

@@ -26,6 +26,8 @@ const (
 	maxOwed = 1000
 	// retriesPerClick lets the backlog shrink without flooding a table that is in trouble.
 	retriesPerClick = 4
+	// writers keeps a long backlog on a few connections, since opening one takes most of a shutdown's time.
+	writers = 8
 )
 
 // Store is what the Recorder needs of the data model.
@@ -127,10 +129,17 @@ func (r *Recorder) Close(ctx context.Context) {
 // writeAll returns when the writes have ended or ctx has. The writes outlive ctx.
 func (r *Recorder) writeAll(ctx context.Context, due []*debt) {
 	ended := make(chan struct{}, len(due))
+	queue := make(chan *debt, len(due))
 	for _, d := range due {
+		queue <- d
+	}
+	close(queue)
+	for range min(len(due), writers) {
 		go func() {
-			r.settle(d, r.write(d))
-			ended <- struct{}{}
+			for d := range queue {
+				r.settle(d, r.write(d))
+				ended <- struct{}{}
+			}
 		}()
 	}
 	for range due {

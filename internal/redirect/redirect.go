@@ -6,10 +6,12 @@ import (
 	"context"
 	"io"
 	"net/http"
+	"strconv"
 	"strings"
 	"time"
 
 	"hop/internal/click"
+	"hop/internal/edge"
 	"hop/internal/fault"
 	"hop/internal/link"
 	"hop/internal/web"
@@ -35,6 +37,7 @@ type Recorder interface {
 type Handler struct {
 	Links  Links
 	Clicks Recorder
+	Edge   *edge.Policy
 	Origin web.Origin
 	Now    func() time.Time
 }
@@ -70,15 +73,19 @@ func (h *Handler) visit(w http.ResponseWriter, r *http.Request) error {
 	if l.Status(now) == link.Expired {
 		return errExpired
 	}
-	if r.Method == http.MethodGet {
+	header := w.Header()
+	header["Location"], header["Content-Type"] = []string{l.Target}, plainText
+	// A HEAD gets the same answer as a GET, since a cache may serve either with the other's.
+	if seconds := h.Edge.Seconds(r.Context(), l, now); seconds > 0 {
+		header.Set("Cache-Control", "max-age=0, s-maxage="+strconv.Itoa(seconds)+", stale-if-error=0")
+		header.Set("Content-Type", edge.Ticket(l.Ref))
+	} else if r.Method == http.MethodGet {
 		client := h.Origin.Client(r)
 		h.Clicks.Record(r.Context(), click.Visit{
 			Link: l.Ref, Time: now, Address: client.Address, Country: client.Country,
 			UserAgent: r.UserAgent(), Referer: r.Referer(),
 		})
 	}
-	w.Header()["Location"] = []string{l.Target}
-	w.Header()["Content-Type"] = plainText
 	w.WriteHeader(l.RedirectStatus)
 	return nil
 }

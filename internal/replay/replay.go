@@ -12,6 +12,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 
 	"hop/internal/awslambda"
+	"hop/internal/logbucket"
 )
 
 // maxRecord is well over an invocation's 6 MB, which a failure record holds as an escaped string.
@@ -22,12 +23,15 @@ type Replayer struct {
 	S3     *s3.Client
 	Bucket string
 	Clicks awslambda.StreamHandler
+	Logs   logbucket.Handler
 }
 
 // failure is what Lambda writes to an S3 destination.
 type failure struct {
 	// Payload is a stream's event.
 	Payload string `json:"payload"`
+	// RequestPayload is the event of an asynchronous invocation, which only ingest has.
+	RequestPayload events.S3Event `json:"requestPayload"`
 }
 
 // Run replays each record, and deletes it if that worked. It tells report of each.
@@ -67,6 +71,9 @@ func (r Replayer) replay(ctx context.Context, key *string) error {
 }
 
 func (r Replayer) handle(ctx context.Context, f failure) error {
+	if len(f.RequestPayload.Records) > 0 {
+		return r.Logs(ctx, f.RequestPayload)
+	}
 	var event events.DynamoDBEvent
 	if err := json.Unmarshal([]byte(f.Payload), &event); err != nil || len(event.Records) == 0 {
 		return errors.New("the record holds no event; `hop replay --scan` finds its clicks in the table")

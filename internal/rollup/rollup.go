@@ -23,8 +23,8 @@ const (
 // DayLength is the length of a UTC day.
 const DayLength = 24 * time.Hour
 
-// Lanes is how many rollups a workspace may have for one period. Aggregators that
-// collide on the first move to another, and readers add them up. A link has one.
+// Lanes is how many rollups a subject may have for one period, each in a partition of its
+// own. Aggregators that collide on the first move to another, and readers add them up.
 const Lanes = 8
 
 // Subject is the link or workspace that a rollup counts.
@@ -53,6 +53,26 @@ func KeyAt(subject Subject, lane int, span Span, t time.Time) Key {
 	case Lifetime:
 	}
 	return key
+}
+
+// Range is the rollups of one span that start at or after From, and before To.
+type Range struct {
+	Span     Span
+	From, To time.Time
+}
+
+// Total is the sum of some rollups.
+type Total struct {
+	Humans, Bots int64
+	LastClick    time.Time
+}
+
+// Add adds r to t.
+func (t *Total) Add(r *Rollup) {
+	t.Humans, t.Bots = t.Humans+r.Humans.Clicks, t.Bots+r.Bots.Clicks
+	if r.LastClick.After(t.LastClick) {
+		t.LastClick = r.LastClick
+	}
 }
 
 // Rollup is a subject's clicks in one period. People and bots are kept apart, so

@@ -27,6 +27,7 @@ var All = []Route{
 	{"POST", "/api/shorten", Create},
 	{"GET", "/api/info/{code}", Stats},
 	{"GET", "/api/stats/{code}", Stats},
+	{"GET", "/api/edge", Stats},
 	{"GET", "/api/openapi.json", Stats},
 	{"GET", "/health", Stats},
 	{"HEAD", "/health", Stats},

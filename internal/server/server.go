@@ -10,13 +10,17 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"net/http/pprof"
 	"sync"
 	"time"
 
 	"hop/internal/aggregate"
 	"hop/internal/api"
 	"hop/internal/config"
+	"hop/internal/edge"
+	"hop/internal/ingest"
 	"hop/internal/metrics"
+	"hop/internal/metrics/prom"
 	"hop/internal/redirect"
 	"hop/internal/route"
 	"hop/internal/spool"
@@ -29,6 +33,8 @@ const (
 	// stopTimeout bounds each of the two waits of a clean stop: for requests, then for counting.
 	stopTimeout = 10 * time.Second
 	retryAfter  = time.Second
+	// lookEvery is how soon a worker that has finished looks for more.
+	lookEvery = 200 * time.Millisecond
 	// maxHeaderBytes is a little over what API Gateway takes.
 	maxHeaderBytes = 16 << 10
 )
@@ -47,9 +53,13 @@ type Options struct {
 // Server is Hop in one process.
 type Server struct {
 	Options
-	aggregator *aggregate.Aggregator
-	spool      *spool.Spool
-	handlers   map[route.Function]http.Handler
+	aggregator  *aggregate.Aggregator
+	spool       *spool.Spool
+	meter       *prom.Meter
+	feedBacklog metrics.Backlog
+	// edgeLogs is nil without a cache in front.
+	edgeLogs *ingest.Folder
+	handlers map[route.Function]http.Handler
 }
 
 // New returns a Server that is ready to Serve.
@@ -60,19 +70,29 @@ func New(ctx context.Context, o Options) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{Options: o, aggregator: aggregate.New(st, o.Now, o.Settings.ClickRetention())}
-	if s.spool, err = spool.Open(ctx, o.Journal, secret, s.aggregator, metrics.Logged{Log: o.Log}, o.Log); err != nil {
+	s.meter = prom.New(func() time.Duration { return max(s.spool.Backlog.Age(o.Now()), s.feedBacklog.Age(o.Now())) })
+	if s.spool, err = spool.Open(ctx, o.Journal, secret, s.aggregator, s.meter, o.Log); err != nil {
 		return nil, err
+	}
+	if o.Settings.EdgeLogs == "" {
+		o.Settings.CacheSeconds = 0
+	} else {
+		ingester := &ingest.Ingester{Store: st, Retention: o.Settings.ClickRetention(), Meter: s.meter, Log: o.Log, Now: o.Now}
+		if s.edgeLogs, err = ingest.OpenFolder(o.Settings.EdgeLogs, ingester); err != nil {
+			return nil, err
+		}
 	}
 	a, err := api.New(o.Settings, st, o.Now)
 	if err != nil {
 		return nil, err
 	}
-	front := web.Front{Log: o.Log, Origin: o.Settings.OriginSecrets}
+	front := web.Front{Log: o.Log, Origin: o.Settings.OriginSecrets, Observe: s.meter.Observe}
 	s.handlers = map[route.Function]http.Handler{
 		route.Create: front.Wrap(route.Create, a.Handler(route.Create)),
 		route.Stats:  front.Wrap(route.Stats, a.Handler(route.Stats)),
 		route.Redirect: front.Wrap(route.Redirect, &redirect.Handler{
-			Links: redirect.NewCache(st, o.Now), Clicks: s.spool, Origin: front.Origin, Now: o.Now,
+			Links: redirect.NewCache(st, o.Now), Clicks: s.spool, Edge: edge.NewPolicy(o.Settings.Cache(), st, o.Log),
+			Origin: front.Origin, Now: o.Now,
 		}),
 	}
 	return s, nil
@@ -90,7 +110,12 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	var workers sync.WaitGroup
 	var spoolErr error
 	workers.Go(func() { spoolErr = s.spool.Run(working) })
-	workers.Go(func() { s.keepWatching(working, store.ClicksTopic, s.applyItems) })
+	workers.Go(func() {
+		s.keep(working, "counting", func(ctx context.Context) error { return s.Feed.Watch(ctx, store.ClicksTopic, s.applyItems) })
+	})
+	if s.edgeLogs != nil {
+		workers.Go(func() { s.keep(working, "ingest", s.edgeLogs.Drain) })
+	}
 
 	httpErr := s.serveHTTP(ctx, listener)
 	stopWork()
@@ -129,23 +154,40 @@ func (s *Server) serveHTTP(ctx context.Context, listener net.Listener) error {
 	return nil
 }
 
-// keepWatching does Lambda's job of delivering a topic until it is handled.
-func (s *Server) keepWatching(ctx context.Context, topic string, handle func(context.Context, []table.Item) error) {
+// keep does Lambda's job of running a worker again, whether it has finished or failed.
+func (s *Server) keep(ctx context.Context, name string, work func(context.Context) error) {
 	for ctx.Err() == nil {
-		if err := s.Feed.Watch(ctx, topic, handle); ctx.Err() == nil {
-			s.Log.Error("the table's feed stopped, and will be read again", "topic", topic, "error", err)
+		pause := lookEvery
+		if err := work(ctx); err != nil && ctx.Err() == nil {
+			s.Log.Error("a worker failed, and will start again", "worker", name, "error", err)
+			pause = retryAfter
 		}
 		select {
-		case <-time.After(retryAfter):
+		case <-time.After(pause):
 		case <-ctx.Done():
 		}
 	}
 }
 
 func (s *Server) applyItems(ctx context.Context, items []table.Item) error {
+	s.feedBacklog.Begin(s.Now())
 	batches, err := store.DecodeBatches(items)
 	if err != nil {
+		s.Log.Error("a click batch cannot be read, and stays in the table uncounted", "error", err)
+	}
+	if err := s.aggregator.Apply(ctx, batches); err != nil {
+		s.meter.Add(metrics.AggregateFailures, 1)
 		return err
 	}
-	return s.aggregator.Apply(ctx, batches)
+	s.feedBacklog.End()
+	return nil
+}
+
+// Metrics returns the handler for an address that only the operator can reach.
+func (s *Server) Metrics() http.Handler {
+	mux := http.NewServeMux()
+	mux.Handle("GET /metrics", s.meter)
+	mux.HandleFunc("GET /debug/pprof/", pprof.Index)
+	mux.HandleFunc("GET /debug/pprof/profile", pprof.Profile)
+	return mux
 }

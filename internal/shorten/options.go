@@ -35,6 +35,7 @@ type Request struct {
 	RedirectStatus int
 	TTL            *int64
 	ExpiresAt      string
+	Cache          link.CacheMode
 }
 
 // options checks and tidies what r asks for.
@@ -49,6 +50,9 @@ func (s *Service) options(caller auth.Caller, r Request, now time.Time) (o link.
 		return o, err
 	}
 	if o.RedirectStatus, err = checkStatus(r.RedirectStatus); err != nil {
+		return o, err
+	}
+	if o.Cache, err = checkCache(r.Cache); err != nil {
 		return o, err
 	}
 	if r.TTL != nil {
@@ -106,6 +110,16 @@ func checkStatus(status int) (int, error) {
 		return status, nil
 	}
 	return 0, fault.New(fault.Invalid, "invalid_redirect_status", "redirectStatus %d is not 301, 302, 307 or 308.", status)
+}
+
+func checkCache(mode link.CacheMode) (link.CacheMode, error) {
+	switch mode {
+	case "", link.CacheAuto:
+		return "", nil
+	case link.CacheAlways, link.CacheNever:
+		return mode, nil
+	}
+	return "", fault.New(fault.Invalid, "invalid_cache", "cache %.20q is not auto, always or never.", mode)
 }
 
 func checkExpiry(ttl *int64, expiresAt string, now time.Time) (time.Time, error) {

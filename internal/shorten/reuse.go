@@ -61,6 +61,9 @@ func identity(l *link.Link) []string {
 	} else if !l.ExpiresAt.IsZero() {
 		parts = append(parts, "expires="+l.ExpiresAt.Format(time.RFC3339Nano))
 	}
+	if l.Cache != "" {
+		parts = append(parts, "cache="+string(l.Cache))
+	}
 	for _, tag := range slices.Sorted(slices.Values(l.Tags)) {
 		parts = append(parts, "tag="+tag)
 	}

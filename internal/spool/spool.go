@@ -39,6 +39,8 @@ type Spool struct {
 	log       *slog.Logger
 	// flushed wakes the folding.
 	flushed chan struct{}
+	// Backlog is the age of the clicks that are being folded.
+	Backlog metrics.Backlog
 
 	mu     sync.Mutex
 	visits []click.Visit
@@ -110,6 +112,7 @@ func (s *Spool) take(empty []click.Visit) []click.Visit {
 	s.visits, s.lost = empty, 0
 	s.mu.Unlock()
 	if lost > 0 {
+		s.log.Error("clicks are lost, since the buffer is full", "clicks", lost)
 		s.meter.Add(metrics.ClicksLost, lost)
 	}
 	return visits
@@ -136,6 +139,7 @@ func (s *Spool) flush(ctx context.Context, visits []click.Visit) error {
 func (s *Spool) keepFolding(ctx context.Context) {
 	for {
 		if err := s.Fold(ctx); err != nil && ctx.Err() == nil {
+			s.meter.Add(metrics.AggregateFailures, 1)
 			s.log.Error("clicks are not counted yet", "error", err)
 			sleep(ctx, retryAfter)
 			continue
@@ -152,9 +156,13 @@ func (s *Spool) keepFolding(ctx context.Context) {
 func (s *Spool) Fold(ctx context.Context) error {
 	for ctx.Err() == nil {
 		seg, err := s.journal.oldest(ctx)
-		if err != nil || len(seg.records) == 0 {
+		if err != nil {
 			return err
 		}
+		if s.Backlog.End(); len(seg.records) == 0 {
+			return nil
+		}
+		s.Backlog.Begin(seg.clicks[0].Time)
 		if err := s.applier.Apply(ctx, click.Cut(seg.id, seg.clicks)); err != nil {
 			return err
 		}

@@ -12,6 +12,7 @@ import (
 	"hop/internal/link"
 	"hop/internal/metrics"
 	"hop/internal/metrics/metricstest"
+	"hop/internal/rollup"
 	"hop/internal/store"
 	"hop/internal/table"
 	"hop/internal/table/tabletest"
@@ -36,11 +37,11 @@ func visit(t *testing.T, s *Spool, id string, clicks int) {
 }
 
 func counted(t *testing.T, main table.Table, id string) int64 {
-	total, err := store.New(main).Lifetime(t.Context(), id)
+	total, err := store.New(main).Lifetime(t.Context(), rollup.Subject{ID: id})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return total.Bots.Clicks
+	return total.Bots
 }
 
 func TestACrashAtAnyStepOfAFoldCountsOnce(t *testing.T) {

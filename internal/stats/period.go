@@ -118,8 +118,11 @@ func nextHour(t time.Time) time.Time {
 	return next
 }
 
-func (p *Period) start() time.Time { return p.bounds[0] }
-func (p *Period) end() time.Time   { return p.bounds[len(p.bounds)-1] }
+// Start returns the period's first instant.
+func (p *Period) Start() time.Time { return p.bounds[0] }
+
+// End returns the first instant after the period.
+func (p *Period) End() time.Time { return p.bounds[len(p.bounds)-1] }
 
 // intervalAt returns the index of the interval that holds t.
 func (p *Period) intervalAt(t time.Time) int {

@@ -19,8 +19,7 @@ const Other = "other"
 
 // Store is what reports need of the data model.
 type Store interface {
-	// EachRollup visits the subject's rollups of one span that start at or after from, and before to.
-	EachRollup(ctx context.Context, subject rollup.Subject, span rollup.Span, from, to time.Time, visit func(*rollup.Rollup) error) error
+	EachRollup(ctx context.Context, subject rollup.Subject, ranges []rollup.Range, visit func(*rollup.Rollup) error) error
 }
 
 // Report is a period's clicks. The series and each breakdown sum to Clicks.
@@ -48,26 +47,19 @@ type Row struct {
 // Read reports on subject. It reads the whole UTC days within p, and quarter-hours
 // for the rest. Each item feeds every figure, so they agree even while clicks arrive.
 func Read(ctx context.Context, store Store, subject rollup.Subject, p Period, withBots bool) (Report, error) {
-	firstDay := p.start().Add(rollup.DayLength - 1).Truncate(rollup.DayLength)
-	lastDay := p.end().Truncate(rollup.DayLength)
+	firstDay := p.Start().Add(rollup.DayLength - 1).Truncate(rollup.DayLength)
+	lastDay := p.End().Truncate(rollup.DayLength)
 	if firstDay.After(lastDay) { // a short day that crosses no UTC midnight
-		firstDay, lastDay = p.end(), p.end()
+		firstDay, lastDay = p.End(), p.End()
 	}
 	s := newSum(p, withBots)
-	for _, part := range []struct {
-		span     rollup.Span
-		from, to time.Time
-	}{
-		{rollup.Quarter, p.start(), firstDay},
-		{rollup.Day, firstDay, lastDay},
-		{rollup.Quarter, lastDay, p.end()},
-	} {
-		if !part.from.Before(part.to) {
-			continue
-		}
-		if err := store.EachRollup(ctx, subject, part.span, part.from, part.to, s.add); err != nil {
-			return Report{}, fmt.Errorf("read rollups: %w", err)
-		}
+	ranges := slices.DeleteFunc([]rollup.Range{
+		{Span: rollup.Quarter, From: p.Start(), To: firstDay},
+		{Span: rollup.Day, From: firstDay, To: lastDay},
+		{Span: rollup.Quarter, From: lastDay, To: p.End()},
+	}, func(r rollup.Range) bool { return !r.From.Before(r.To) })
+	if err := store.EachRollup(ctx, subject, ranges, s.add); err != nil {
+		return Report{}, fmt.Errorf("read rollups: %w", err)
 	}
 	return s.finish(), nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"testing"
 	"time"
 
@@ -31,9 +32,11 @@ func rolledUp(clicks []click.Click) rollups {
 	return all
 }
 
-func (all rollups) EachRollup(_ context.Context, _ rollup.Subject, span rollup.Span, from, to time.Time, visit func(*rollup.Rollup) error) error {
+func (all rollups) EachRollup(_ context.Context, _ rollup.Subject, ranges []rollup.Range, visit func(*rollup.Rollup) error) error {
 	for key, r := range all {
-		if key.Span == span && key.Start >= from.Unix() && key.Start < to.Unix() {
+		if slices.ContainsFunc(ranges, func(r rollup.Range) bool {
+			return key.Span == r.Span && key.Start >= r.From.Unix() && key.Start < r.To.Unix()
+		}) {
 			if err := visit(r); err != nil {
 				return err
 			}

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -50,16 +51,16 @@ func DecodeBatch(item table.Item) (click.Batch, error) {
 	return b, err
 }
 
-// DecodeBatches returns the batches that items hold.
-func DecodeBatches(items []table.Item) ([]click.Batch, error) {
-	batches := make([]click.Batch, len(items))
-	for i, item := range items {
-		var err error
-		if batches[i], err = DecodeBatch(item); err != nil {
-			return nil, err
+// DecodeBatches returns the batches that can be read, and the first fault among the others.
+func DecodeBatches(items []table.Item) (batches []click.Batch, unreadable error) {
+	for _, item := range items {
+		if b, err := DecodeBatch(item); err != nil {
+			unreadable = cmp.Or(unreadable, err)
+		} else {
+			batches = append(batches, b)
 		}
 	}
-	return batches, nil
+	return batches, unreadable
 }
 
 // AddBatch stores a new batch for the aggregator. If it is there already, nothing changes.
@@ -117,18 +118,13 @@ func (s *Store) ReloadBatches(ctx context.Context, batches []click.Batch) ([]cli
 }
 
 // PendingBatches scans the whole table, and hands the batches that are not applied to visit.
+// One that cannot be read is an error only at the end.
 func (s *Store) PendingBatches(ctx context.Context, visit func([]click.Batch) error) error {
-	for page := (table.Page{}); ; {
-		var err error
-		if page, err = s.table.Scan(ctx, page.Next); err != nil {
-			return fmt.Errorf("scan the table: %w", err)
-		}
-		batches, err := DecodeBatches(slices.DeleteFunc(page.Items, func(item table.Item) bool { return item.Topic != ClicksTopic }))
-		if err == nil && len(batches) > 0 {
-			err = visit(batches)
-		}
-		if err != nil || page.Next == nil {
-			return err
-		}
-	}
+	var unreadable error
+	err := table.EachPage(ctx, s.table, func(items []table.Item) error {
+		batches, err := DecodeBatches(slices.DeleteFunc(items, func(item table.Item) bool { return item.Topic != ClicksTopic }))
+		unreadable = cmp.Or(unreadable, err)
+		return visit(batches)
+	})
+	return errors.Join(err, unreadable)
 }

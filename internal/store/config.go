@@ -37,6 +37,21 @@ func writeConfig[T any](ctx context.Context, s *Store, name string, rev int64, v
 	return nil
 }
 
+// updateConfig stores what change makes of a record, if it says to. change may be called again.
+func updateConfig[T any](ctx context.Context, s *Store, name string, change func(T) (T, bool, error)) error {
+	return retryConflicts(func() error {
+		old, rev, err := readConfig[T](ctx, s, name)
+		if err != nil {
+			return err
+		}
+		value, changed, err := change(old)
+		if err != nil || !changed {
+			return err
+		}
+		return writeConfig(ctx, s, name, rev, value)
+	})
+}
+
 type secretRecord struct {
 	Key []byte `json:"key"`
 }

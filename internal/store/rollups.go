@@ -2,8 +2,8 @@ package store
 
 import (
 	"context"
-	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"time"
 
@@ -15,11 +15,11 @@ import (
 var spanLayouts = [...]string{rollup.Quarter: "q#200601021504", rollup.Day: "d#20060102", rollup.Lifetime: "life"}
 
 func rollupKey(k rollup.Key) table.Key {
-	key := table.Key{Partition: "stats#" + k.Subject.ID, Sort: time.Unix(k.Start, 0).UTC().Format(spanLayouts[k.Span])}
+	prefix := "stats#"
 	if k.Subject.Workspace {
-		key.Partition = "stats#ws#" + k.Subject.ID + "#" + strconv.Itoa(k.Lane)
+		prefix = "stats#ws#"
 	}
-	return key
+	return table.Key{Partition: prefix + k.Subject.ID + "#" + strconv.Itoa(k.Lane), Sort: time.Unix(k.Start, 0).UTC().Format(spanLayouts[k.Span])}
 }
 
 func rollupItem(r *rollup.Rollup) (table.Item, error) {
@@ -54,43 +54,54 @@ func (s *Store) Rollups(ctx context.Context, keys []rollup.Key) ([]rollup.Rollup
 	return rollups, nil
 }
 
-// Lifetime returns the totals of the link with that id.
-func (s *Store) Lifetime(ctx context.Context, id string) (rollup.Rollup, error) {
-	r := rollup.Rollup{Key: rollup.Key{Subject: rollup.Subject{ID: id}, Span: rollup.Lifetime}}
-	item, err := s.table.Get(ctx, rollupKey(r.Key))
-	if errors.Is(err, table.ErrNotFound) {
-		return r, nil
+// lifetimes returns the totals of each lane that subject has clicks in.
+func (s *Store) lifetimes(ctx context.Context, subject rollup.Subject) ([]rollup.Rollup, error) {
+	keys := make([]rollup.Key, rollup.Lanes)
+	for lane := range keys {
+		keys[lane] = rollup.Key{Subject: subject, Lane: lane, Span: rollup.Lifetime}
 	}
-	if err != nil {
-		return r, fmt.Errorf("read a link's totals: %w", err)
+	rollups, err := s.Rollups(ctx, keys)
+	return slices.DeleteFunc(rollups, func(r rollup.Rollup) bool { return r.Rev == 0 }), err
+}
+
+// Lifetime returns subject's totals.
+func (s *Store) Lifetime(ctx context.Context, subject rollup.Subject) (rollup.Total, error) {
+	lanes, err := s.lifetimes(ctx, subject)
+	var total rollup.Total
+	for i := range lanes {
+		total.Add(&lanes[i])
 	}
-	err = decodeRollup(&r, item)
-	return r, err
+	return total, err
 }
 
 // EachRollup implements stats.Store.
-func (s *Store) EachRollup(ctx context.Context, subject rollup.Subject, span rollup.Span, from, to time.Time, visit func(*rollup.Rollup) error) error {
-	lanes := 1
-	if subject.Workspace {
-		lanes = rollup.Lanes
+func (s *Store) EachRollup(ctx context.Context, subject rollup.Subject, ranges []rollup.Range, visit func(*rollup.Rollup) error) error {
+	lanes, err := s.lifetimes(ctx, subject)
+	if err != nil {
+		return err
 	}
-	for lane := range lanes {
-		first := rollupKey(rollup.KeyAt(subject, lane, span, from))
-		last := rollupKey(rollup.KeyAt(subject, lane, span, to.Add(-1)))
-		err := table.Each(ctx, s.table, table.Query{Partition: first.Partition, From: first.Sort, To: last.Sort}, func(item table.Item) error {
-			start, err := time.Parse(spanLayouts[span], item.Key.Sort)
-			if err != nil {
-				return fmt.Errorf("item %v: %w", item.Key, err)
-			}
-			r := rollup.Rollup{Key: rollup.KeyAt(subject, lane, span, start)}
-			if err := decodeRollup(&r, item); err != nil {
+	for _, lane := range lanes {
+		for _, r := range ranges {
+			if err := s.eachInLane(ctx, subject, lane.Key.Lane, r, visit); err != nil {
 				return err
 			}
-			return visit(&r)
-		})
-		if err != nil {
-			return err
 		}
 	}
 	return nil
+}
+
+func (s *Store) eachInLane(ctx context.Context, subject rollup.Subject, lane int, within rollup.Range, visit func(*rollup.Rollup) error) error {
+	first := rollupKey(rollup.KeyAt(subject, lane, within.Span, within.From))
+	last := rollupKey(rollup.KeyAt(subject, lane, within.Span, within.To.Add(-1)))
+	return table.Each(ctx, s.table, table.Query{Partition: first.Partition, From: first.Sort, To: last.Sort}, func(item table.Item) error {
+		start, err := time.Parse(spanLayouts[within.Span], item.Key.Sort)
+		if err != nil {
+			return fmt.Errorf("item %v: %w", item.Key, err)
+		}
+		r := rollup.Rollup{Key: rollup.KeyAt(subject, lane, within.Span, start)}
+		if err := decodeRollup(&r, item); err != nil {
+			return err
+		}
+		return visit(&r)
+	})
 }

@@ -7,7 +7,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"sync/atomic"
+	"time"
 
 	"hop/internal/table"
 )
@@ -69,4 +71,18 @@ func (s *Store) getAll(ctx context.Context, keys []table.Key) (map[table.Key]tab
 		byKey[item.Key] = item
 	}
 	return byKey, err
+}
+
+// maxAttempts bounds the tries of a write that keeps meeting others.
+const maxAttempts = 12
+
+// retryConflicts repeats a read and write until no other write comes between them.
+func retryConflicts(attempt func() error) error {
+	for n := 1; n <= maxAttempts; n++ {
+		if err := attempt(); !errors.Is(err, table.ErrConflict) {
+			return err
+		}
+		time.Sleep(rand.N(time.Duration(n*n) * 2 * time.Millisecond))
+	}
+	return fmt.Errorf("an item keeps changing: %w", table.ErrUnavailable)
 }

@@ -142,3 +142,17 @@ func Each(ctx context.Context, t Table, q Query, visit func(Item) error) error {
 		q.After = page.Next
 	}
 }
+
+// EachPage calls visit with all that t holds, a page at a time.
+func EachPage(ctx context.Context, t Table, visit func([]Item) error) error {
+	for page := (Page{}); ctx.Err() == nil; {
+		var err error
+		if page, err = t.Scan(ctx, page.Next); err == nil {
+			err = visit(page.Items)
+		}
+		if err != nil || page.Next == nil {
+			return err
+		}
+	}
+	return ctx.Err()
+}

@@ -23,6 +23,8 @@ const maxLoggedPath = 200
 type Front struct {
 	Log    *slog.Logger
 	Origin Origin
+	// Observe, if set, is told of each request. On AWS, API Gateway does the counting.
+	Observe func(function route.Function, status int, took time.Duration)
 }
 
 // exchange is one request's response, and what its log line will say.
@@ -62,7 +64,11 @@ func (f Front) Wrap(function route.Function, next http.Handler) http.Handler {
 		r = r.WithContext(context.WithValue(r.Context(), exchangeKey{}, e))
 		f.serve(e, r, next)
 		e.WriteHeader(http.StatusOK) // on Lambda, a response without a status fails the invocation
-		f.log(function, e, r, time.Since(began))
+		took := time.Since(began)
+		f.log(function, e, r, took)
+		if f.Observe != nil {
+			f.Observe(function, e.status, took)
+		}
 	})
 }
 

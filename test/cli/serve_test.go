@@ -102,3 +102,8 @@ func TestALostAdminKeyIsReset(t *testing.T) {
 	second.As(strings.TrimSpace(string(key))).Info(t, code)
 	second.As(first.Key).Get(t, "/api/info/"+code).Refused(t, http.StatusUnauthorized, "invalid_key")
 }
+
+func TestTheListenAddressIsHopsOwn(t *testing.T) {
+	_, client := hoptest.Serve(t, hoptest.Command([]string{"HOP_BASE_URL=https://s.test"}, binary, "serve", "--addr", "127.0.0.1:0", "--data", t.TempDir()))
+	client.Post(t, "/api/shorten", hoptest.Body(`"url":"%s/loop"`, client.URL)).Refused(t, http.StatusBadRequest, "own_host")
+}

@@ -1,6 +1,7 @@
 package hoptest
 
 import (
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -105,4 +106,22 @@ func Serve(t testing.TB, cmd *exec.Cmd) (*Process, Client) {
 		return ok
 	})
 	return p, client
+}
+
+// FreeAddress returns a loopback address that nothing listens on.
+func FreeAddress(t testing.TB) string {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = listener.Close() }()
+	return listener.Addr().String()
+}
+
+// AwaitListener waits until address takes connections.
+func AwaitListener(t testing.TB, address string) {
+	Await(t, address, func() bool {
+		conn, err := net.Dial("tcp", address)
+		return err == nil && conn.Close() == nil
+	})
 }

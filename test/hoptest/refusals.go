@@ -36,13 +36,14 @@ var BadCreates = [][3]string{
 	{Body(`"expiresAt":"2999-01-01T00:00:00Z","ttl":5`), "invalid_expiry", "both"},
 	{Body(`"ttl":0`), "invalid_expiry", "ttl"},
 	{Body(`"ttl":9000000000000000000`), "invalid_expiry", "ttl"},
-	{Body(`"ttl":1e30`), "invalid_request", "ttl"},
+	{Body(`"ttl":1e30`), "invalid_expiry", "ttl"},
 	{Body(`"ttl":1.5`), "invalid_request", "ttl"},
 	{Body(`"redirectStatus":200`), "invalid_redirect_status", "302"},
 	{Body(`"title":"%s"`, strings.Repeat("é", 501)), "invalid_title", "500"},
 	{Body(`"title":"a\u0000b"`), "invalid_title", "control"},
 	{Body(`"tags":"one"`), "invalid_request", "tags"},
 	{Body(`"tags":["%s"]`, strings.Join(strings.Split("abcdefghijklmnopqrstu", ""), `","`)), "invalid_tags", "20"},
+	{Body(`"cache":"sometimes"`), "invalid_cache", "always"},
 	{Body(`"reuse":true`), "reuse_needs_key", "key"},
 }
 
@@ -78,6 +79,7 @@ func oddRequests(t *testing.T, admin Client) {
 		admin.Get(t, path, "Accept", "application/json").Refused(t, http.StatusNotFound, "link_not_found")
 	}
 	admin.Get(t, "/api/info/100%25").Refused(t, http.StatusNotFound, "link_not_found")
+	admin.Get(t, "/api%2Finfo/x").Refused(t, http.StatusNotFound, "link_not_found")
 	admin.Get(t, "/api/nothing").Refused(t, http.StatusNotFound, "route_not_found")
 	admin.Get(t, "/api/shorten").Refused(t, http.StatusMethodNotAllowed, "method_not_allowed", "POST")
 	admin.Do(t, http.MethodPut, "/code", "").Refused(t, http.StatusMethodNotAllowed, "method_not_allowed", "GET")

@@ -4,10 +4,13 @@ import (
 	"bytes"
 	"context"
 	"net"
+	"net/http/httptest"
 	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/caarlos0/env/v11"
 
 	"hop/internal/config"
 	"hop/internal/server"
@@ -25,9 +28,11 @@ type Server struct {
 	Table *tabletest.Spy
 	Clock *Clock
 	Log   *Buffer
+	// Metrics has the private address.
+	Metrics Client
 }
 
-// Start runs Hop on tbl until the test ends. environ holds settings, as NAME=value.
+// Start runs Hop on tbl until the test ends. environ holds settings, as NAME=value, and EDGE_LOGS for the flag.
 func Start(t testing.TB, tbl table.Table, environ ...string) Server {
 	t.Helper()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
@@ -42,6 +47,7 @@ func Start(t testing.TB, tbl table.Table, environ ...string) Server {
 	if err != nil {
 		t.Fatal(err)
 	}
+	settings.EdgeLogs = env.ToMap(environ)["EDGE_LOGS"]
 	journal := tabletest.Bolt(t)
 	feed, ok := tbl.(table.Feed)
 	if !ok {
@@ -53,6 +59,9 @@ func Start(t testing.TB, tbl table.Table, environ ...string) Server {
 	if err != nil {
 		t.Fatal(err)
 	}
+	private := httptest.NewServer(hop.Metrics())
+	t.Cleanup(private.Close)
+	s.Metrics = Client{URL: private.URL}
 	ctx, stop := context.WithCancel(context.Background())
 	stopped := make(chan error)
 	go func() { stopped <- hop.Serve(ctx, listener) }()

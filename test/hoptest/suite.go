@@ -118,7 +118,7 @@ func options(t *testing.T, admin Client) {
 	if r := admin.Follows(t, "/"+code, ""); r.Status != http.StatusPermanentRedirect || r.Header.Get("Cache-Control") != "no-store" {
 		t.Errorf("GET gave %+v", r)
 	}
-	if l := admin.Shorten(t, `"ttl":3600,"title":null,"tags":null`); l.ExpiresAt.Sub(l.CreatedAt).Seconds() != 3600 {
+	if l := admin.Shorten(t, `"ttl":3600.0,"title":null,"tags":null`); l.ExpiresAt.Sub(l.CreatedAt).Seconds() != 3600 {
 		t.Errorf("created %+v", l)
 	}
 	Decode[api.CreatedLink](t, admin.Post(t, "/api/shorten", "\ufeff"+Body("")+"\r\n", "Content-Type", "application/json; charset=utf-8"), http.StatusCreated)
@@ -185,6 +185,9 @@ func guards(t *testing.T, admin Client) {
 			}
 		}
 	}
+	admin.As("").Get(t, "/api/edge").Refused(t, http.StatusUnauthorized, "key_required")
+	admin.As(mine.ManageToken).Get(t, "/api/edge").Refused(t, http.StatusForbidden, "forbidden")
+	Decode[api.Edge](t, admin.Get(t, "/api/edge"), http.StatusOK)
 	admin.As("wrong").Post(t, "/api/shorten", Body("")).Refused(t, http.StatusUnauthorized, "invalid_key")
 	admin.As(mine.ManageToken).Post(t, "/api/shorten", Body("")).Refused(t, http.StatusForbidden, "forbidden")
 }

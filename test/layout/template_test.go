@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"hop/internal/config"
+	"hop/internal/ingest"
+	"hop/internal/metrics"
 	"hop/internal/route"
 	"hop/internal/stack"
 )
@@ -63,7 +65,7 @@ func TestTheTemplateHasTheCodesRoutes(t *testing.T) {
 
 func TestEverySettingIsAParameterAndDocumented(t *testing.T) {
 	source, manual := readFile(t, "template.yaml"), readFile(t, "docs/settings.md")
-	defaults := map[string]string{"HOP_TABLE": "", "HOP_DYNAMODB_ENDPOINT": ""}
+	defaults := map[string]string{"HOP_TABLE": "", "HOP_DYNAMODB_ENDPOINT": "", "HOP_STACK": ""}
 	for name, parameter := range template(t).Parameters {
 		defaults[stack.Variable(name)] = parameter.Default
 		if !strings.Contains(manual, "`"+stack.Variable(name)+"`") {
@@ -72,7 +74,7 @@ func TestEverySettingIsAParameterAndDocumented(t *testing.T) {
 	}
 	for field := range reflect.TypeFor[config.Settings]().Fields() {
 		name := field.Tag.Get("env")
-		if value, ok := defaults[name]; !ok || value != field.Tag.Get("envDefault") || !strings.Contains(source, name+": ") {
+		if value, ok := defaults[name]; name != "" && (!ok || value != field.Tag.Get("envDefault") || !strings.Contains(source, name+": ")) {
 			t.Errorf("the template does not pass on %s with the code's default", name)
 		}
 	}
@@ -87,6 +89,33 @@ func TestTheDocsMapEveryPackage(t *testing.T) {
 	for _, p := range packages {
 		if !strings.Contains(manual, "`"+p.Name()+"`") {
 			t.Errorf("docs/development.md lacks package %s", p.Name())
+		}
+	}
+}
+
+func TestTheLogsHaveWhatIngestReads(t *testing.T) {
+	logs, err := stack.Read(root + "/stacks/logs.yaml")
+	var delivery struct {
+		RecordFields []string `yaml:"RecordFields"`
+	}
+	if resource := logs.Resources["Delivery"]; err == nil {
+		err = resource.Properties.Decode(&delivery)
+	}
+	for _, field := range ingest.Fields() {
+		if err != nil || field != "date" && field != "time" && !slices.Contains(delivery.RecordFields, field) {
+			t.Errorf("the delivery lacks %s (%v)", field, err)
+		}
+	}
+}
+
+func TestMonitoringStaysFreeAndShowsEveryCounter(t *testing.T) {
+	source := readFile(t, "template.yaml")
+	if alarms := strings.Count(source, "AWS::CloudWatch::Alarm"); alarms > 10 || len(metrics.All) > 10 {
+		t.Errorf("%d alarms and %d metrics", alarms, len(metrics.All))
+	}
+	for metric := range metrics.All {
+		if !strings.Contains(source, `"Hop/${AWS::StackName}", "`+string(metric)+`"`) {
+			t.Errorf("the dashboard lacks %s", metric)
 		}
 	}
 }

@@ -4,9 +4,13 @@
 package stack_test
 
 import (
+	"bytes"
 	"crypto/rand"
-	"net"
+	"io"
+	"log"
 	"net/http"
+	"net/http/httputil"
+	"net/url"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -21,34 +25,18 @@ import (
 	"hop/test/hoptest"
 )
 
-func freeAddress(t *testing.T) string {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer func() { _ = listener.Close() }()
-	return listener.Addr().String()
-}
-
-func awaitListener(t *testing.T, address string) {
-	hoptest.Await(t, address, func() bool {
-		conn, err := net.Dial("tcp", address)
-		return err == nil && conn.Close() == nil
-	})
-}
-
 // cloud is ministack, an emulator of AWS whose DynamoDB has streams.
 type cloud struct{ url string }
 
 func startCloud(t *testing.T) cloud {
-	address, dir := freeAddress(t), t.TempDir()
+	address, dir := hoptest.FreeAddress(t), t.TempDir()
 	_, port, _ := strings.Cut(address, ":")
 	// It would otherwise open more ports, on every interface, and tidy up in Docker.
 	hoptest.Spawn(t, hoptest.Command([]string{
 		"BIND_HOST=127.0.0.1", "MINISTACK_HOST=127.0.0.1", "GATEWAY_PORT=" + port, "SFTP_ENABLED=0", "IOT_MTLS_ENABLED=0",
 		"DOCKER_HOST=unix://" + filepath.Join(dir, "none"), "TMPDIR=" + dir, "LOG_LEVEL=WARNING", "AWS_ENDPOINT_URL=http://" + address,
-	}, "ministack"))
-	awaitListener(t, address)
+	}, ".tools/ministack/bin/python", "test/stack/testdata/run_ministack.py"))
+	hoptest.AwaitListener(t, address)
 	return cloud{url: "http://" + address}
 }
 
@@ -60,6 +48,14 @@ func (c cloud) command(environ []string, name string, args ...string) *exec.Cmd 
 func (c cloud) hop(args ...string) *exec.Cmd { return c.command(nil, hop(), args...) }
 
 func hop() string { return filepath.Join(hoptest.Root(), "bin/hop") }
+
+// proxy forwards to c, and says nothing of clients that give up.
+func (c cloud) proxy() *httputil.ReverseProxy {
+	target, _ := url.Parse(c.url)
+	proxy := httputil.NewSingleHostReverseProxy(target)
+	proxy.ErrorLog = log.New(io.Discard, "", 0)
+	return proxy
+}
 
 func (c cloud) s3() *s3.Client {
 	o := tabletest.Client(c.url).Options()
@@ -73,6 +69,12 @@ func (c cloud) createTable(t *testing.T) string {
 		hoptest.Output(t, c.hop("table", "create", "--table", name, "--dynamodb-endpoint", c.url))
 	}
 	return name
+}
+
+func (c cloud) put(t *testing.T, bucket, key string, data []byte) {
+	if _, err := c.s3().PutObject(t.Context(), &s3.PutObjectInput{Bucket: &bucket, Key: &key, Body: bytes.NewReader(data)}); err != nil {
+		t.Fatal(err)
+	}
 }
 
 func TestTheTableContract(t *testing.T) {

@@ -4,15 +4,21 @@ package stack_test
 
 import (
 	"bytes"
+	"fmt"
 	"net/http"
+	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/service/s3"
 
+	"hop/internal/api"
 	"hop/internal/deploy"
+	"hop/internal/edge"
+	"hop/internal/link"
 	"hop/internal/table/tabletest"
 	"hop/test/hoptest"
 )
@@ -23,24 +29,35 @@ func (c cloud) deploy(t *testing.T, environ ...string) (hoptest.Client, deploy.S
 	if !ok {
 		t.Fatalf("make deploy printed\n%s", out)
 	}
-	o := tabletest.Client(c.url).Options()
-	stack, err := deploy.SAM{Config: aws.Config{Credentials: o.Credentials, BaseEndpoint: &c.url}}.Describe(t.Context(), deploy.Name{Stack: "hop", Region: o.Region})
+	return client, c.describe(t, deploy.Name{Stack: "hop", Region: "us-east-1"})
+}
+
+func (c cloud) describe(t *testing.T, name deploy.Name) deploy.Stack {
+	config := aws.Config{Credentials: tabletest.Client(c.url).Options().Credentials, BaseEndpoint: &c.url}
+	stack, err := deploy.SAM{Config: config}.Describe(t.Context(), name)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return client, stack
+	return stack
 }
 
-// reach returns a client of the deployed functions. The emulator does not import an HTTP API's routes.
-func (c cloud) reach(t *testing.T, key string) hoptest.Client {
+// reach returns a client of the deployed functions, with the header that the distribution would
+// add. The emulator does not import an HTTP API's routes, so the test stands in for both.
+func (c cloud) reach(t *testing.T, key string, stack deploy.Stack) hoptest.Client {
 	const path = "/2015-03-31/functions/"
-	l := newLambdas(t, c, "", key)
+	l, cloud := newLambdas(t, c, "", key), hoptest.Client{URL: c.url}
 	for _, f := range hoptest.Decode[struct {
 		Functions []struct{ FunctionName string }
-	}](t, hoptest.Client{URL: c.url}.Get(t, path), http.StatusOK).Functions {
+	}](t, cloud.Get(t, path), http.StatusOK).Functions {
 		name, _, _ := strings.Cut(strings.TrimPrefix(f.FunctionName, "hop-"), "Function")
 		l.functions[strings.ToLower(name)] = &function{url: c.url + path + f.FunctionName + "/invocations"}
 	}
+	config := cloud.Get(t, "/2020-05-31/distribution/"+filepath.Base(stack.Outputs["DistributionArn"])+"/config").Body
+	header := regexp.MustCompile(`HeaderName>([^<]+)<[^H]*HeaderName><[^H]*HeaderValue>([^<]+)<`).FindStringSubmatch(config)
+	if header == nil {
+		t.Fatalf("the distribution is %s", config)
+	}
+	l.Headers = header[1:]
 	return l.Client
 }
 
@@ -53,26 +70,36 @@ func (c cloud) stopAggregate(t *testing.T) {
 	}
 }
 
-func (c cloud) put(t *testing.T, bucket, key string, data []byte) {
-	if _, err := c.s3().PutObject(t.Context(), &s3.PutObjectInput{Bucket: &bucket, Key: &key, Body: bytes.NewReader(data)}); err != nil {
-		t.Fatal(err)
-	}
-}
-
 func TestDeploy(t *testing.T) {
 	c := startCloud(t)
-	first, _ := c.deploy(t, "HOP_CODE_LENGTH=9")
+	first, stack := c.deploy(t, "HOP_CODE_LENGTH=9")
+	client := c.reach(t, first.Key, stack) // whose secret and key must outlast the second deploy
 	second, stack := c.deploy(t)
-	if first.Key == "" || second.Key != "" || first.URL != second.URL {
+	if first.Key == "" || second.Key != "" || first.URL != second.URL || !strings.Contains(first.URL, ".cloudfront.") {
 		t.Fatalf("deploys printed %+v and %+v", first, second)
 	}
-	client := c.reach(t, first.Key)
+	hoptest.Client{URL: client.URL}.Get(t, "/health").Refused(t, http.StatusForbidden, "origin_refused")
 	l := client.Shorten(t, "")
 	if len(l.ShortCode) != 9 || l.ShortURL != first.URL+"/"+l.ShortCode {
 		t.Errorf("the short URL is %s", l.ShortURL)
 	}
 	client.Follows(t, "/"+l.ShortCode, "")
 	client.AwaitClicks(t, l.ShortCode, 1)
+
+	t.Run("a delivered log is counted, and a failed one replayed", func(t *testing.T) {
+		l := client.Shorten(t, "")
+		ticket := edge.Ticket(link.Ref{Workspace: link.DefaultWorkspace, ID: l.ID})
+		c.put(t, stack.Outputs["LogBucket"], "AWSLogs/1.gz", hoptest.Gzip(hoptest.LogLine("a", ticket, "Hit", time.Now())))
+		client.AwaitClicks(t, l.ShortCode, 1)
+		hoptest.Await(t, "the first delivery", func() bool {
+			state := hoptest.Decode[api.Edge](t, client.Get(t, "/api/edge"), http.StatusOK)
+			return state.Status == edge.Waiting && !state.FirstDelivery.IsZero()
+		})
+		c.deliver(t, hoptest.LogLine("b", ticket, "Hit", time.Now()))
+		c.put(t, stack.Outputs["FailureBucket"], "aws/lambda/async/1", fmt.Appendf(nil, `{"requestPayload":%s}`, sample(t, "ingest/delivery.json")))
+		hoptest.Output(t, c.hop("replay", "--stack", "hop"))
+		client.AwaitClicks(t, l.ShortCode, 2)
+	})
 
 	t.Run("failed stream records are replayed", func(t *testing.T) {
 		c.stopAggregate(t)
@@ -100,4 +127,44 @@ func TestDeploy(t *testing.T) {
 		}
 		client.As(strings.TrimSpace(string(key))).Info(t, l.ShortCode)
 	})
+}
+
+func TestDeployElsewhereWithADomain(t *testing.T) {
+	c := startCloud(t)
+	out := hoptest.Output(t, c.command([]string{"AWS_REGION=eu-west-1", "HOP_DOMAIN_NAME=s.test", "HOP_ALERT_EMAIL=ops@example.com", "HOP_MONTHLY_BUDGET=5"},
+		"make", "deploy", "ARCH="+runtime.GOARCH))
+	if client, _ := hoptest.Greeted(out); client.URL != "https://s.test" || client.Key == "" || !strings.Contains(out, "point s.test to ") {
+		t.Fatalf("make deploy printed\n%s", out)
+	}
+	name := deploy.Name{Stack: "hop", Region: "eu-west-1"}
+	stack, certificate, logs := c.describe(t, name), c.describe(t, name.Companion("certificate")), c.describe(t, name.Companion("logs"))
+	if arn := stack.Parameters["IssuedCertificateArn"]; !strings.Contains(arn, ":us-east-1:") || arn != certificate.Outputs["CertificateArn"] ||
+		logs.Parameters["LogBucket"] != stack.Outputs["LogBucket"] {
+		t.Errorf("the stacks are %+v, %+v and %+v", stack, certificate, logs)
+	}
+}
+
+func TestATableIsRestored(t *testing.T) {
+	c := startCloud(t)
+	serve := func(table string) hoptest.Client {
+		_, client := hoptest.Serve(t, c.hop("serve", "--addr", "127.0.0.1:0", "--data", t.TempDir(), "--table", table))
+		return client
+	}
+	from, to := c.createTable(t), c.createTable(t)
+	backup, live := serve(from), serve(to)
+	for _, code := range []string{"lost", "changed"} {
+		backup.Shorten(t, `"customCode":%q,"title":"old"`, code)
+	}
+	backup.Follows(t, "/lost", "")
+	backup.AwaitClicks(t, "lost", 1)
+	live.Shorten(t, `"customCode":"changed","title":"new"`)
+
+	hoptest.Output(t, c.hop("table", "restore", from, "--table", to))
+	if live.AwaitClicks(t, "lost", 1); live.Info(t, "changed").Title != "new" {
+		t.Error("an item was overwritten")
+	}
+	hoptest.Output(t, c.hop("table", "restore", from, "--table", to, "--overwrite"))
+	if live.As(backup.Key).Info(t, "changed").Title != "old" {
+		t.Error("an item was not overwritten")
+	}
 }

@@ -10,10 +10,16 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/aws/aws-lambda-go/events"
+	"github.com/aws/aws-sdk-go-v2/service/s3"
 
+	"hop/internal/edge"
 	"hop/internal/route"
+	"hop/internal/store"
+	"hop/internal/table/dynamo"
+	"hop/internal/table/tabletest"
 	"hop/test/hoptest"
 )
 
@@ -35,10 +41,42 @@ func TestFunctionsUseExactlyTheirPolicies(t *testing.T) {
 	l.Key = strings.TrimSpace(string(key))
 	defer l.pump(t)()
 	hoptest.Run(t, l.Client)
+	edgeClicks(t, l)
 	for name, f := range l.functions {
 		if unused := f.policy.unused(); len(unused) > 0 {
 			t.Errorf("%s never needed %v", name, unused)
 		}
+	}
+}
+
+// deliver puts a log where events/ingest/delivery.json says that one is.
+func (c cloud) deliver(t *testing.T, log string) {
+	if _, err := c.s3().CreateBucket(t.Context(), &s3.CreateBucketInput{Bucket: new("hop-logs")}); err != nil {
+		t.Fatal(err)
+	}
+	c.put(t, "hop-logs", "AWSLogs/123456789012/CloudFront/a sample=1.gz", hoptest.Gzip(log))
+}
+
+// edgeClicks takes a link through the functions, from a ticket to its count.
+func edgeClicks(t *testing.T, l *lambdas) {
+	st := store.New(dynamo.New(tabletest.Client(l.cloud.url), l.table))
+	if err := st.UpdateEdgeState(t.Context(), func(s edge.State) edge.State { return s.Delivered(time.Now().Add(-edge.Settling), time.Time{}) }); err != nil {
+		t.Fatal(err)
+	}
+	code := l.Shorten(t, `"cache":"always"`).ShortCode
+	var ticket string
+	var atOrigin int64 = -1
+	hoptest.Await(t, "a ticket", func() bool { // a slow emulator makes redirect fail safe
+		atOrigin++
+		ticket = l.Follows(t, "/"+code, "").Header.Get("Content-Type")
+		return ticket != "text/plain"
+	})
+	l.cloud.deliver(t, hoptest.LogLine("a", ticket, "Miss", time.Now())+hoptest.LogLine("b", ticket, "Hit", time.Now()))
+	for range 2 {
+		invoke[struct{}](t, l.functions["ingest"], sample(t, "ingest/delivery.json"))
+	}
+	if info := l.AwaitClicks(t, code, atOrigin+2); !info.EdgeClicksPending {
+		t.Errorf("info %+v", info)
 	}
 }
 
@@ -65,6 +103,7 @@ func sample(t *testing.T, name string) []byte {
 func TestEverySampleEvent(t *testing.T) {
 	c := startCloud(t)
 	l := startLambdas(t, c, c.createTable(t))
+	c.deliver(t, hoptest.LogLine("a", "text/plain", "Miss", time.Now()))
 	files, _ := filepath.Glob(filepath.Join(hoptest.Root(), "events/*/*.json")) // create comes before those that need its link
 	sampled := map[string]bool{}
 	for _, file := range files {

@@ -56,12 +56,12 @@ func startLambdas(t *testing.T, c cloud, table string, environ ...string) *lambd
 		t.Fatal(err)
 	}
 	for _, folder := range folders {
-		name, address := folder.Name(), freeAddress(t)
+		name, address := folder.Name(), hoptest.FreeAddress(t)
 		f := &function{url: "http://" + address + "/2015-03-31/functions/function/invocations", policy: readPolicy(t, name)}
 		settings := []string{"HOP_TABLE=" + table, "HOP_DYNAMODB_ENDPOINT=" + f.policy.guard(t, name, c), "HOP_BASE_URL=" + l.URL, "HOP_ADMIN_KEY=" + l.Key}
 		hoptest.Spawn(t, c.command(append(settings, environ...), "aws-lambda-rie", "--runtime-interface-emulator-address", address,
-			"--runtime-api-address", freeAddress(t), filepath.Join(hoptest.Root(), "build", name, "bootstrap")))
-		awaitListener(t, address)
+			"--runtime-api-address", hoptest.FreeAddress(t), filepath.Join(hoptest.Root(), "build", name, "bootstrap")))
+		hoptest.AwaitListener(t, address)
 		l.functions[name] = f
 	}
 	return l

@@ -8,8 +8,6 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
 	"path"
 	"path/filepath"
 	"strings"
@@ -69,8 +67,7 @@ func readPolicy(t *testing.T, function string) *policy {
 
 // guard returns the endpoint that function is to use.
 func (p *policy) guard(t *testing.T, function string, c cloud) string {
-	target, _ := url.Parse(c.url)
-	proxy := httputil.NewSingleHostReverseProxy(target)
+	proxy := c.proxy()
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		r.Body = io.NopCloser(bytes.NewReader(body))

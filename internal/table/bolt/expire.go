@@ -12,14 +12,9 @@ import (
 // Expire deletes the items whose Expires has passed, as DynamoDB's TTL does. It
 // reads the whole table a page at a time, which spares every write an index entry.
 func (t *Table) Expire(ctx context.Context, now time.Time) error {
-	var after *table.Cursor
-	for ctx.Err() == nil {
-		page, err := t.Scan(ctx, after)
-		if err != nil {
-			return err
-		}
+	return table.EachPage(ctx, t, func(items []table.Item) error {
 		var deletes []table.Write
-		for _, item := range page.Items {
+		for _, item := range items {
 			if !item.Expires.IsZero() && item.Expires.Before(now) {
 				deletes = append(deletes, table.Write{Item: table.Item{Key: item.Key, Rev: item.Rev}, Delete: true})
 			}
@@ -30,9 +25,6 @@ func (t *Table) Expire(ctx context.Context, now time.Time) error {
 				return err
 			}
 		}
-		if after = page.Next; after == nil {
-			return nil
-		}
-	}
-	return ctx.Err()
+		return nil
+	})
 }

@@ -2,11 +2,8 @@
 package dynamo
 
 import (
-	"cmp"
-	"context"
 	"errors"
 	"fmt"
-	"os"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -28,23 +25,6 @@ type Table struct {
 // New returns the table of that name, which has template.yaml's keys and index.
 func New(client *dynamodb.Client, name string) *Table {
 	return &Table{client: client, name: &name}
-}
-
-// LambdaClient returns a client with the region and credentials that Lambda puts
-// in the environment. The SDK's general loader would double a function's start-up time.
-// An empty endpoint is AWS_ENDPOINT_URL, or else AWS's own.
-func LambdaClient(endpoint string) *dynamodb.Client {
-	credentials := aws.Credentials{
-		AccessKeyID:     os.Getenv("AWS_ACCESS_KEY_ID"),
-		SecretAccessKey: os.Getenv("AWS_SECRET_ACCESS_KEY"),
-		SessionToken:    os.Getenv("AWS_SESSION_TOKEN"),
-	}
-	return dynamodb.New(dynamodb.Options{
-		Region: os.Getenv("AWS_REGION"),
-		Credentials: aws.CredentialsProviderFunc(func(context.Context) (aws.Credentials, error) {
-			return credentials, nil
-		}),
-	}, Options(cmp.Or(endpoint, os.Getenv("AWS_ENDPOINT_URL"))))
 }
 
 // Options aims a client at endpoint, unless that is empty, and makes it give up

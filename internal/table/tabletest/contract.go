@@ -221,15 +221,9 @@ func scan(t *testing.T, tbl table.Table) {
 	for i := range count {
 		write(t, tbl, nil, put(key(fmt.Sprint("p", i%3), fmt.Sprint(i)), 0, fmt.Sprintf("%0200000d", i)))
 	}
-	var items []table.Item
-	for page := (table.Page{}); ; {
-		var err error
-		if page, err = tbl.Scan(t.Context(), page.Next); err != nil {
-			t.Fatal(err)
-		}
-		if items = append(items, page.Items...); page.Next == nil {
-			break
-		}
+	items, err := Items(t.Context(), tbl)
+	if err != nil {
+		t.Fatal(err)
 	}
 	if distinct := len(slices.Compact(sortedData(items))); len(items) != count || distinct != count {
 		t.Fatalf("scanned %d items, %d of them distinct; want %d", len(items), distinct, count)

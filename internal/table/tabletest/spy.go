@@ -159,11 +159,9 @@ func (s *Spy) countWrite(writes []table.Write) {
 // Items returns all that t holds.
 func Items(ctx context.Context, t table.Table) ([]table.Item, error) {
 	var items []table.Item
-	for page := (table.Page{}); ; {
-		var err error
-		page, err = t.Scan(ctx, page.Next)
-		if items = append(items, page.Items...); err != nil || page.Next == nil {
-			return items, err
-		}
-	}
+	err := table.EachPage(ctx, t, func(page []table.Item) error {
+		items = append(items, page...)
+		return nil
+	})
+	return items, err
 }

@@ -1,0 +1,29 @@
+package cli
+
+import (
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"hop/internal/deploy"
+	"hop/internal/edge"
+	"hop/internal/store"
+)
+
+func edgeCommand() *cobra.Command {
+	resume := onTable(&cobra.Command{
+		Use:     "resume",
+		Short:   "Switch edge counting on again, once the cache logs its tickets",
+		Example: "  hop edge resume --stack hop",
+	}, func(cmd *cobra.Command, st *store.Store, _ deploy.Stack) error {
+		err := st.UpdateEdgeState(cmd.Context(), func(s edge.State) edge.State {
+			s.ResumedAt = time.Now().UTC()
+			return s
+		})
+		if err == nil {
+			cmd.Println("Redirects without a ticket from before now no longer stop edge counting.")
+		}
+		return err
+	})
+	return group("edge", "Manage counting from the cache's log", resume)
+}

@@ -1,0 +1,214 @@
+package bench_test
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"hop/internal/aggregate"
+	"hop/internal/edge"
+	"hop/internal/ingest"
+	"hop/internal/link"
+	"hop/internal/metrics"
+	"hop/internal/recorder"
+	"hop/internal/redirect"
+	"hop/internal/store"
+	"hop/internal/table"
+	"hop/internal/table/tabletest"
+	"hop/test/hoptest"
+)
+
+// US list prices in dollars, and the times that are assumed for functions. docs/cost.md explains them.
+const (
+	perEdgeRequest   = 1.00 / 1e6
+	perOriginRequest = 1.00 / 1e6
+	perInvocation    = 0.20 / 1e6
+	perGBSecond      = 0.0000133334
+	perWriteUnit     = 0.625 / 1e6
+	perReadUnit      = 0.125 / 1e6
+	perLogFile       = (5.00 + 0.40) / 1e6 // an S3 PUT and a GET
+
+	redirectGBSeconds    = 0.125 * 0.020
+	transactionGBSeconds = 0.25 * 0.100
+	logFileGBSeconds     = 1 * 0.250
+	logLineGBSeconds     = 1.0 / 25_000
+)
+
+// billedTable has DynamoDB's limits, and keeps what its stream would deliver.
+type billedTable struct {
+	table.Table
+	mu     sync.Mutex
+	stream []table.Item
+}
+
+func (*billedTable) Limits() table.Limits { return table.Limits{Items: 100, Bytes: 3800 << 10} }
+
+func (t *billedTable) Write(ctx context.Context, writes ...table.Write) error {
+	err := t.Table.Write(ctx, writes...)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, w := range writes {
+		if w.Item.Rev++; err == nil && w.Item.Topic == store.ClicksTopic {
+			t.stream = append(t.stream, w.Item)
+		}
+	}
+	return err
+}
+
+// account runs the functions' own code on a simulated clock, and adds up the bill.
+type account struct {
+	b       *testing.B
+	table   *billedTable
+	spy     *tabletest.Spy
+	store   *store.Store
+	now     time.Time
+	dollars float64
+	clicks  float64
+}
+
+var silent = slog.New(slog.DiscardHandler)
+
+// newAccount has the links l0, l1 and so on, and edge counting on.
+func newAccount(b *testing.B, workspace string, links int) *account {
+	a := &account{b: b, table: &billedTable{Table: tabletest.Bolt(b)}, now: start}
+	a.spy = &tabletest.Spy{Table: a.table}
+	a.store = store.New(a.spy)
+	_, err := a.store.EnsureSecret(b.Context(), rand.Reader)
+	a.check(errors.Join(err, seed(b, a.store, workspace, links),
+		a.store.UpdateEdgeState(b.Context(), func(s edge.State) edge.State { return s.Delivered(start.Add(-edge.Settling), time.Time{}) })))
+	a.spy.Take()
+	return a
+}
+
+func (a *account) check(err error) {
+	if err != nil {
+		a.b.Fatal(err)
+	}
+}
+
+func (a *account) clock() time.Time { return a.now }
+
+// instance returns a new instance of redirect, as a function from a code to its Content-Type.
+func (a *account) instance() func(code string) string {
+	handler := &redirect.Handler{
+		Links: redirect.NewCache(a.store, a.clock), Clicks: recorder.New(a.store, time.Hour, metrics.Discard{}, silent),
+		Edge: edge.NewPolicy(edge.Cache{Lifetime: time.Minute}, a.store, silent), Origin: []string{"secret"}, Now: a.clock,
+	}
+	return func(code string) string {
+		w, r := httptest.NewRecorder(), httptest.NewRequest(http.MethodGet, "/"+code, nil)
+		r.Header = http.Header{"User-Agent": {hoptest.Browser}, "Referer": {"https://news.example/a"}, "Cloudfront-Viewer-Country": {"DE"}}
+		if handler.ServeHTTP(w, r); w.Code != http.StatusFound {
+			a.b.Fatal(w.Code)
+		}
+		a.dollars += perOriginRequest + perInvocation + redirectGBSeconds*perGBSecond
+		return w.Header().Get("Content-Type")
+	}
+}
+
+func (a *account) ingest(log string) {
+	in := ingest.Ingester{Store: a.store, Meter: metrics.Discard{}, Log: silent, Now: a.clock}
+	s, err := in.File(a.b.Context(), "log", strings.NewReader(log))
+	a.check(err)
+	a.clicks += float64(s.Requests)
+	a.dollars += float64(s.Requests)*(perEdgeRequest+logLineGBSeconds*perGBSecond) + perLogFile + perInvocation + logFileGBSeconds*perGBSecond
+}
+
+// deliver is one invocation of aggregate, if the stream has anything.
+func (a *account) deliver() {
+	batches, err := store.DecodeBatches(a.table.stream)
+	if a.table.stream = nil; len(batches) > 0 {
+		a.check(errors.Join(err, aggregate.New(a.store, a.clock, time.Hour).Apply(a.b.Context(), batches)))
+		a.dollars += perInvocation + float64(1+len(batches)/24)*transactionGBSeconds*perGBSecond
+	}
+}
+
+func (a *account) report() {
+	usage, millions := a.spy.Take(), a.clicks/1e6
+	a.b.ReportMetric(0, "ns/op")
+	a.b.ReportMetric((a.dollars+float64(usage.WriteUnits)*perWriteUnit+float64(usage.ReadUnits)*perReadUnit)/millions, "$/million")
+	a.b.ReportMetric(float64(usage.WriteUnits)/a.clicks, "write-units/click")
+	a.b.ReportMetric(float64(usage.ReadUnits)/a.clicks, "read-units/click")
+	items, err := tabletest.Items(a.b.Context(), a.table)
+	a.check(err)
+	stored := 0
+	for _, item := range items {
+		if !strings.HasPrefix(item.Key.Partition, "link#") {
+			stored += 100 + tabletest.Size(item) // DynamoDB's overhead
+		}
+	}
+	a.b.ReportMetric(float64(stored)/a.clicks, "stored-bytes/click")
+}
+
+// hot is an hour of 100 clicks a second on one link, through 50 caches that each keep it for a
+// minute, to 3 instances of redirect. Ten log files come every five minutes.
+func hot(a *account) {
+	const caches, perSecond = 50, 100
+	instances := []func(string) string{a.instance(), a.instance(), a.instance()}
+	var kept [caches]struct {
+		ticket string
+		until  time.Time
+	}
+	var logs [10]strings.Builder
+	for i := range 3600 * perSecond {
+		a.now = start.Add(time.Duration(i) * time.Second / perSecond)
+		cache, result := &kept[i%caches], "Hit"
+		if !a.now.Before(cache.until) {
+			if cache.ticket, result = instances[i%len(instances)]("l0"), "Miss"; cache.ticket != "text/plain" {
+				cache.until = a.now.Add(time.Minute)
+			}
+		}
+		logs[i%len(logs)].WriteString(edgeLine(i, cache.ticket, result, a.now))
+		if (i+1)%perSecond == 0 {
+			a.deliver()
+		}
+		for file := range logs {
+			if (i+1)%(300*perSecond) == 0 {
+				a.ingest(logs[file].String())
+				logs[file].Reset()
+				a.deliver()
+			}
+		}
+	}
+}
+
+// scattered is one click on each link, at that many a second, with a log every five minutes.
+func scattered(a *account, links, perSecond int) {
+	visit := a.instance()
+	var log strings.Builder
+	for i := range links {
+		a.now = start.Add(time.Duration(i) * time.Second / time.Duration(perSecond))
+		log.WriteString(edgeLine(i, visit(fmt.Sprint("l", i)), "Miss", a.now))
+		if (i+1)%perSecond == 0 {
+			a.deliver()
+		}
+		if (i+1)%(300*perSecond) == 0 {
+			a.ingest(log.String())
+			log.Reset()
+		}
+	}
+}
+
+func BenchmarkCost(b *testing.B) {
+	for _, workspace := range []string{link.PublicWorkspace, link.DefaultWorkspace} {
+		b.Run("hot/"+workspace, func(b *testing.B) {
+			a := newAccount(b, workspace, 1)
+			hot(a)
+			a.report()
+		})
+		for _, perSecond := range []int{1, 20} {
+			b.Run(fmt.Sprint("scattered-", perSecond, "-a-second/", workspace), func(b *testing.B) {
+				a := newAccount(b, workspace, 6000)
+				scattered(a, 6000, perSecond)
+				a.report()
+			})
+		}
+	}
+}

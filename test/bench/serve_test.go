@@ -1,0 +1,215 @@
+// Package bench_test measures Hop. `make bench` runs it, and docs/performance.md has the method.
+package bench_test
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"testing"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"hop/internal/link"
+	"hop/internal/rollup"
+	"hop/internal/store"
+	"hop/internal/table/bolt"
+	"hop/test/hoptest"
+)
+
+var (
+	peer     = flag.String("peer", "", "the `URL` of a chhoto-url in public mode")
+	duration = flag.Duration("duration", 30*time.Second, "how long each load lasts")
+	profile  = flag.String("profile", "", "a `file` for Hop's CPU profile under load")
+)
+
+const target = "https://example.com/articles/2026/a-page-of-usual-length"
+
+// load is what wrk saw.
+type load struct{ Requests, Micros, P99Micros, Errors float64 }
+
+func (l load) rate() float64 { return l.Requests / l.Micros * 1e6 }
+
+const connections = 32
+
+func wrk(b *testing.B, url, argument string, headers ...string) (l load) {
+	args := append(headers, "-t1", fmt.Sprint("-c", connections), fmt.Sprint("-d", duration.Seconds()), "--timeout", "30",
+		"-s", "test/bench/testdata/load.lua", url, "--", hoptest.Browser, argument)
+	out := strings.TrimSpace(hoptest.Output(b, hoptest.Command(nil, "wrk", args...)))
+	if err := json.Unmarshal([]byte(out[strings.LastIndexByte(out, '\n')+1:]), &l); err != nil || l.Errors > 0 {
+		b.Fatalf("wrk printed %s", out)
+	}
+	return l
+}
+
+func build(b *testing.B, name string) string {
+	binary := filepath.Join(b.TempDir(), name)
+	hoptest.Output(b, hoptest.Command([]string{"CGO_ENABLED=0"}, "go", "build", "-trimpath", "-tags", "lambda.norpc", "-ldflags", "-s -w", "-o", binary, "./test/bench/"+name))
+	return binary
+}
+
+// onFolder opens a data folder that no server is using.
+func onFolder(b *testing.B, data string, use func(*store.Store) error) {
+	t, err := bolt.Open(filepath.Join(data, "hop.db"))
+	if err == nil {
+		err = errors.Join(use(store.New(t)), t.Close())
+	}
+	if err != nil {
+		b.Fatal(err)
+	}
+}
+
+func each(n, workers int, do func(i int) error) error {
+	var group errgroup.Group
+	group.SetLimit(workers)
+	for i := range n {
+		group.Go(func() error { return do(i) })
+	}
+	return group.Wait()
+}
+
+// seed stores the links l0, l1 and so on.
+func seed(b *testing.B, st *store.Store, workspace string, links int) error {
+	return each(links, 2000, func(i int) error {
+		l := link.Link{Address: link.Address{Code: fmt.Sprint("l", i)}, CreatedAt: time.Now(), Options: link.Options{Target: target, RedirectStatus: http.StatusFound}}
+		l.Workspace = workspace
+		l.ID, _ = link.NewID(l.CreatedAt, rand.Reader)
+		_, err := st.ClaimCode(b.Context(), l)
+		return err
+	})
+}
+
+// server is the hop binary, with its default settings.
+type server struct {
+	hoptest.Client
+	process *hoptest.Process
+	private hoptest.Client
+}
+
+func serve(b *testing.B, data string) (s server) {
+	address := hoptest.FreeAddress(b)
+	s.process, s.Client = hoptest.Serve(b, hoptest.Command(nil, "bin/hop", "serve", "--addr", "127.0.0.1:0", "--data", data, "--metrics-addr", address))
+	s.private = hoptest.Client{URL: "http://" + address}
+	return s
+}
+
+func (s server) metric(b *testing.B, name string) float64 {
+	value, _ := strconv.ParseFloat(regexp.MustCompile(`(?m)^` + name + ` (.*)`).FindStringSubmatch(s.private.Get(b, "/metrics").Body)[1], 64)
+	return value
+}
+
+// watch samples the heap and the lag until stop is called, which returns their peaks.
+func (s server) watch(b *testing.B) (stop func() (heap, lag float64)) {
+	var heap, lag float64
+	var stopped atomic.Bool
+	var wg sync.WaitGroup
+	wg.Go(func() {
+		for ; !stopped.Load(); time.Sleep(500 * time.Millisecond) {
+			heap, lag = max(heap, s.metric(b, "go_memstats_heap_inuse_bytes")), max(lag, s.metric(b, "hop_count_lag_seconds"))
+		}
+	})
+	if *profile != "" {
+		wg.Go(func() {
+			if err := os.WriteFile(*profile, []byte(s.private.Get(b, fmt.Sprint("/debug/pprof/profile?seconds=", duration.Seconds())).Body), 0o600); err != nil {
+				b.Error(err)
+			}
+		})
+	}
+	return func() (float64, float64) {
+		stopped.Store(true)
+		wg.Wait()
+		return heap, lag
+	}
+}
+
+func BenchmarkRedirects(b *testing.B) {
+	for _, c := range []struct {
+		name            string
+		stored, visited int
+	}{{"one", 100_000, 1}, {"100k", 100_000, 100_000}, {"1M", 1_000_000, 1_000_000}} {
+		b.Run(c.name, func(b *testing.B) {
+			address, data := hoptest.FreeAddress(b), b.TempDir()
+			onFolder(b, data, func(st *store.Store) error { return seed(b, st, link.DefaultWorkspace, c.stored) })
+			hoptest.Spawn(b, hoptest.Command(nil, build(b, "bare"), address))
+			hoptest.AwaitListener(b, address)
+			bare := wrk(b, "http://"+address, fmt.Sprint(c.visited))
+			hop := redirects(b, data, c.visited)
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(bare.rate(), "bare/s")
+			b.ReportMetric(100*hop.rate()/bare.rate(), "%-of-bare")
+			if *peer != "" && c.stored <= 100_000 {
+				seedPeer(b, c.stored)
+				b.ReportMetric(wrk(b, *peer, fmt.Sprint(c.visited)).rate(), "peer/s")
+			}
+		})
+	}
+}
+
+func redirects(b *testing.B, data string, links int) load {
+	s := serve(b, data)
+	marker := s.Shorten(b, "").ShortCode
+	stop := s.watch(b)
+	l := wrk(b, s.URL, fmt.Sprint(links))
+	ended := time.Now()
+	s.Follows(b, "/"+marker, "")
+	for s.Info(b, marker).Clicks == 0 || s.metric(b, "hop_count_lag_seconds") > 0 {
+		time.Sleep(50 * time.Millisecond)
+	}
+	b.ReportMetric(time.Since(ended).Seconds(), "s-to-catch-up")
+	heap, lag := stop()
+	b.ReportMetric(l.rate(), "hop/s")
+	b.ReportMetric(l.P99Micros/1000, "p99-ms")
+	b.ReportMetric(heap/1e6, "peak-heap-MB")
+	b.ReportMetric(lag, "peak-lag-s")
+
+	s.process.Stop(syscall.SIGTERM)
+	onFolder(b, data, func(st *store.Store) error {
+		total, err := st.Lifetime(b.Context(), rollup.Subject{Workspace: true, ID: link.DefaultWorkspace})
+		// wrk leaves the last answer on each connection unread.
+		if extra := float64(total.Humans-1) - l.Requests; err == nil && (extra < 0 || extra > connections) {
+			err = fmt.Errorf("%d clicks were counted for %.0f redirects", total.Humans-1, l.Requests)
+		}
+		return err
+	})
+	return l
+}
+
+func seedPeer(b *testing.B, links int) {
+	client := hoptest.Client{URL: *peer}
+	if client.Get(b, fmt.Sprint("/l", links-1)).Status/100 == 3 {
+		return
+	}
+	err := each(links, 8, func(i int) error {
+		if r := client.Post(b, "/api/new", fmt.Sprintf(`{"shortlink":"l%d","longlink":%q}`, i, target)); r.Status != http.StatusCreated && r.Status != http.StatusConflict {
+			return fmt.Errorf("the peer answered %d %s", r.Status, r.Body)
+		}
+		return nil
+	})
+	if err != nil {
+		b.Fatal(err)
+	}
+}
+
+func BenchmarkCreates(b *testing.B) {
+	s := serve(b, b.TempDir())
+	stop := s.watch(b)
+	l := wrk(b, s.URL+"/api/shorten", fmt.Sprintf(`{"longUrl":%q}`, target), "-H", "Authorization: Bearer "+s.Key)
+	stop()
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(l.rate(), "hop/s")
+	b.ReportMetric(l.P99Micros/1000, "p99-ms")
+	if *peer != "" {
+		b.ReportMetric(wrk(b, *peer+"/api/new", fmt.Sprintf(`{"shortlink":"","longlink":%q}`, target)).rate(), "peer/s")
+	}
+}

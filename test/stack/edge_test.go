@@ -1,0 +1,211 @@
+//go:build stack
+
+package stack_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"net/http/httptest"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"hop/internal/table/tabletest"
+	"hop/test/hoptest"
+)
+
+const (
+	hotLinks, coldLinks = 5, 200
+	rounds, roundClicks = 10, 10_000
+	cacheLifetime       = 2 * time.Second
+)
+
+var edgeSettings = []string{"HOP_ORIGIN_SECRET=secret", fmt.Sprint("HOP_CACHE_SECONDS=", cacheLifetime.Seconds())}
+
+// flaky fails two writes in five while it is on: one before it lands, and one after.
+type flaky struct {
+	on     atomic.Bool
+	writes atomic.Int64
+}
+
+func (f *flaky) fault(write bool) tabletest.Fault {
+	if !write || !f.on.Load() {
+		return tabletest.None
+	}
+	return []tabletest.Fault{tabletest.Refuse, tabletest.LoseAnswer, tabletest.None, tabletest.None, tabletest.None}[f.writes.Add(1)%5]
+}
+
+// proxy returns an endpoint of c that fails as f says, in a way that the SDK does not retry.
+func (f *flaky) proxy(t *testing.T, c cloud) string {
+	proxy := c.proxy()
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		action := r.Header.Get("X-Amz-Target")
+		switch f.fault(strings.HasSuffix(action, ".PutItem") || strings.HasSuffix(action, ".TransactWriteItems")) {
+		case tabletest.None:
+			proxy.ServeHTTP(w, r)
+			return
+		case tabletest.LoseAnswer:
+			proxy.ServeHTTP(httptest.NewRecorder(), r)
+		}
+		http.Error(w, `{"__type":"AccessDeniedException"}`, http.StatusBadRequest)
+	}))
+	t.Cleanup(server.Close)
+	return server.URL
+}
+
+func TestEveryClickThroughACacheIsCountedOnce(t *testing.T) {
+	t.Run("the binary on DynamoDB", func(t *testing.T) {
+		c, faults, logs := startCloud(t), new(flaky), t.TempDir()
+		process, origin := hoptest.Serve(t, c.command(edgeSettings, hop(), "serve", "--addr", "127.0.0.1:0", "--data", t.TempDir(),
+			"--edge-logs", logs, "--table", c.createTable(t), "--dynamodb-endpoint", faults.proxy(t, c)))
+		clickThrough(t, startNginx(t, origin, logs), faults, process.Output)
+	})
+	t.Run("the server on bbolt", func(t *testing.T) {
+		faults, logs := new(flaky), t.TempDir()
+		origin := hoptest.Start(t, tabletest.Bolt(t), append(edgeSettings, "EDGE_LOGS="+logs)...)
+		origin.Table.Fail(faults.fault)
+		clickThrough(t, startNginx(t, origin.Client, logs), faults, origin.Log)
+	})
+}
+
+// traffic is the redirects that the client has seen for one link.
+type traffic struct {
+	code                 string
+	clicks, bots         atomic.Int64
+	ticketed, fromOrigin atomic.Int64
+}
+
+func (l *traffic) saw(r hoptest.Response) {
+	if r.Header.Get("X-Cache") != "Hit" {
+		l.fromOrigin.Add(1)
+	}
+}
+
+func clickThrough(t *testing.T, cache *nginx, faults *flaky, log *hoptest.Buffer) {
+	links := make([]traffic, hotLinks+coldLinks)
+	for i := range links {
+		links[i].code = cache.Shorten(t, `"cache":%q`, map[int]string{0: "always", hotLinks: "never"}[i]).ShortCode
+	}
+	for round := range rounds {
+		faults.on.Store(round == 3 || round == 4)
+		sendRound(t, cache.Client, links, round)
+		cache.deliver(t)
+		switch round {
+		case 4:
+			for _, worker := range []string{"ingest", "counting"} {
+				hoptest.Await(t, worker+" to fail", func() bool { return strings.Contains(log.String(), `"worker":"`+worker) })
+			}
+		case 6:
+			time.Sleep(3*cacheLifetime + time.Second) // the hot links cool down
+			r := cache.Do(t, http.MethodHead, "/"+links[1].code, "")
+			if r.Header.Get("Cache-Control") != "no-store" {
+				t.Errorf("a link that has cooled gave %v", r.Header)
+			}
+		}
+	}
+	cache.Get(t, "/robots.txt") // by its answer, nginx has logged every request before it
+	cache.deliver(t)
+	hoptest.Await(t, "every log to be read", func() bool {
+		done, _ := filepath.Glob(cache.logs + "/done/*")
+		return len(done) == cache.rotations+cache.rotations/3
+	})
+	checkCounts(t, cache.Client, links)
+}
+
+func sendRound(t *testing.T, cache hoptest.Client, links []traffic, round int) {
+	const senders = 8
+	var wg sync.WaitGroup
+	for sender := range senders {
+		wg.Go(func() {
+			random := rand.New(rand.NewPCG(uint64(round), uint64(sender)))
+			for i := range roundClicks / senders {
+				l, agent := &links[random.IntN(hotLinks)], hoptest.Browser
+				if i%50 == 0 {
+					l = &links[hotLinks+random.IntN(coldLinks)]
+				}
+				if i%7 == 0 {
+					agent = "WhatsApp/2.23"
+					l.bots.Add(1)
+				}
+				if i%100 == 0 {
+					l.saw(cache.Do(t, http.MethodHead, "/"+l.code, ""))
+				}
+				r := cache.Follows(t, fmt.Sprint("/", l.code, "?n=", i), "", "User-Agent", agent)
+				l.clicks.Add(1)
+				if strings.Contains(r.Header.Get("Content-Type"), "hop=") {
+					l.ticketed.Add(1)
+				}
+				l.saw(r)
+			}
+		})
+	}
+	wg.Wait()
+}
+
+func checkCounts(t *testing.T, hop hoptest.Client, links []traffic) {
+	for i := range links {
+		hop.AwaitClicks(t, links[i].code, links[i].clicks.Load())
+	}
+	// A click that comes last shows that the feed has nothing more, such as a batch counted twice.
+	last := hop.Shorten(t, `"cache":"never"`).ShortCode
+	hop.Follows(t, "/"+last, "")
+	hop.AwaitClicks(t, last, 1)
+	time.Sleep(time.Second)
+
+	var total, hot, hotAtOrigin int64
+	for i := range links {
+		l := &links[i]
+		s := hop.Stats(t, l.code, "")
+		hoptest.CheckSums(t, s)
+		if total += s.Clicks; s.Clicks != l.clicks.Load() || s.BotClicks != l.bots.Load() || s.Clicks > 0 && s.Countries[0].Clicks != s.Clicks {
+			t.Errorf("link %d has %+v from %v, and the client saw %d with %d bots", i, s.Counts, s.Countries, l.clicks.Load(), l.bots.Load())
+		}
+		if i < hotLinks {
+			hot, hotAtOrigin = hot+s.Clicks, hotAtOrigin+l.fromOrigin.Load()
+		}
+	}
+	if both := &links[1]; both.ticketed.Load() == 0 || both.clicks.Load()-both.ticketed.Load() < 30 || links[hotLinks].ticketed.Load() > 0 {
+		t.Errorf("the links did not change mode as planned: %d of %d had a ticket", both.ticketed.Load(), both.clicks.Load())
+	}
+	if t.Logf("%d clicks; the origin saw %d of the hot links' %d", total, hotAtOrigin, hot); total != rounds*roundClicks || hotAtOrigin*50 >= hot {
+		t.Error("want every click, and under 2% of the hot ones at the origin")
+	}
+}
+
+func TestDoctor(t *testing.T) {
+	logs := t.TempDir()
+	origin := hoptest.Start(t, tabletest.Bolt(t), "HOP_ORIGIN_SECRET=secret", "EDGE_LOGS="+logs)
+	cache := startNginx(t, origin.Client, logs)
+	doctor := func(address, origin, wait string) *exec.Cmd {
+		return hoptest.Command([]string{"HOP_URL=" + address, "HOP_KEY=" + hoptest.AdminKey}, hop(), "doctor", "--origin", origin, "--wait", wait, "--json")
+	}
+	outcomes := func(out string) (got string) {
+		var results []struct{ Outcome string }
+		_ = json.NewDecoder(strings.NewReader(out)).Decode(&results)
+		return fmt.Sprint(results)
+	}
+
+	healthy := hoptest.Spawn(t, doctor(cache.URL, origin.URL, "1m"))
+	hoptest.Await(t, "the doctor", func() bool {
+		cache.deliver(t)
+		return healthy.Output.String() != ""
+	})
+	if out := healthy.Output.String(); outcomes(out) != "[{ok} {ok} {ok} {ok} {ok} {ok}]" {
+		t.Errorf("a healthy Hop gave %s", out)
+	}
+	open := hoptest.Start(t, tabletest.Bolt(t), "EDGE_LOGS="+t.TempDir())
+	for want, cmd := range map[string]*exec.Cmd{
+		"[{ok} {ok} {ok} {ok} {ok} {failed}]":          doctor(cache.URL, origin.URL, "1s"), // no log comes
+		"[{ok} {failed} {ok} {ok} {failed} {skipped}]": doctor(open.URL, open.URL, "1s"),
+	} {
+		if out, err := cmd.Output(); err == nil || outcomes(string(out)) != want {
+			t.Errorf("want %s, got %s, %v", want, out, err)
+		}
+	}
+}

@@ -1,0 +1,69 @@
+//go:build stack
+
+package stack_test
+
+import (
+	"fmt"
+	"os"
+	"os/user"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"hop/test/hoptest"
+)
+
+// nginx is a real cache in front of a Hop whose origin secret is "secret".
+type nginx struct {
+	hoptest.Client
+	process   *hoptest.Process
+	dir, logs string
+	rotations int
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// startNginx delivers its logs, when told to, into the folder logs.
+func startNginx(t *testing.T, origin hoptest.Client, logs string) *nginx {
+	address, dir := hoptest.FreeAddress(t), t.TempDir()
+	config, err := os.ReadFile("testdata/nginx.conf")
+	must(t, err)
+	config = []byte(strings.NewReplacer("ORIGIN", strings.TrimPrefix(origin.URL, "http://"), "LISTEN", address).Replace(string(config)))
+	must(t, os.WriteFile(filepath.Join(dir, "nginx.conf"), config, 0o600))
+	n := &nginx{Client: hoptest.Client{URL: "http://" + address, Key: origin.Key}, dir: dir, logs: logs}
+	n.process = hoptest.Spawn(t, hoptest.Command(nil, "nginx", "-p", dir, "-c", "nginx.conf", "-e", "stderr", "-g", "user "+userName(t)+";"))
+	hoptest.AwaitListener(t, address)
+	return n
+}
+
+func userName(t *testing.T) string {
+	u, err := user.Current()
+	must(t, err)
+	return u.Username
+}
+
+// deliver moves the log so far to Hop, and returns it. Every third also comes a second time, gzipped.
+func (n *nginx) deliver(t *testing.T) string {
+	n.rotations++
+	current, rotated := filepath.Join(n.dir, "access.log"), filepath.Join(n.dir, "rotated")
+	must(t, os.Rename(current, rotated))
+	must(t, syscall.Kill(n.process.PID(), syscall.SIGUSR1))
+	hoptest.Await(t, "nginx to start a new log", func() bool {
+		_, err := os.Stat(current)
+		return err == nil
+	})
+	log, err := os.ReadFile(rotated)
+	must(t, err)
+	must(t, os.Rename(rotated, filepath.Join(n.logs, fmt.Sprint(n.rotations, ".json"))))
+	if n.rotations%3 == 0 {
+		must(t, os.WriteFile(rotated, hoptest.Gzip(string(log)), 0o600))
+		must(t, os.Rename(rotated, filepath.Join(n.logs, fmt.Sprint(n.rotations, "-again.gz"))))
+	}
+	return string(log)
+}
