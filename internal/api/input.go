@@ -25,7 +25,8 @@ const MaxBody = 2 << 20
 // maxCauses is how many of a request's faults one problem names.
 const maxCauses = 5
 
-var errTooLarge = fault.New(fault.TooLarge, "body_too_large", "The body is over the limit of 2 MB.")
+// ErrTooLarge refuses a body over MaxBody.
+var ErrTooLarge = fault.New(fault.TooLarge, "body_too_large", "The body is over the limit of 2 MB.")
 
 // prepare refuses what huma would quietly misread, and makes any body JSON,
 // whatever its content type: `curl -d` calls it a form.
@@ -34,14 +35,14 @@ func prepare(r *http.Request) error {
 		return fault.New(fault.Invalid, "invalid_request", "The query is malformed: %.80s.", err.Error())
 	}
 	if r.ContentLength > MaxBody {
-		return errTooLarge
+		return ErrTooLarge
 	}
 	body, err := io.ReadAll(io.LimitReader(r.Body, MaxBody+1))
 	switch {
 	case err != nil:
 		return fault.New(fault.Invalid, "invalid_request", "The body did not arrive whole.")
 	case len(body) > MaxBody:
-		return errTooLarge
+		return ErrTooLarge
 	case !utf8.Valid(body):
 		return fault.New(fault.Invalid, "invalid_json", "The body is not UTF-8 text.")
 	}

@@ -10,6 +10,7 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"runtime/debug"
 	"strconv"
 	"time"
 
@@ -24,6 +25,9 @@ import (
 
 // expireEvery is how often the local table sheds what has outlived its time.
 const expireEvery = 6 * time.Hour
+
+// softMemoryLimit is about twice what the bounded caches and buffers hold in a rush.
+const softMemoryLimit = 185 << 20
 
 type serveFlags struct {
 	addr, data            string
@@ -56,6 +60,11 @@ func (f *serveFlags) serve(ctx context.Context, stdout, stderr io.Writer) (err e
 	settings, err := config.Load(os.Environ())
 	if err != nil {
 		return err
+	}
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+		// The heap is mostly tiny, and by default would be collected dozens of times a second under load.
+		debug.SetGCPercent(400)
+		debug.SetMemoryLimit(softMemoryLimit)
 	}
 	settings.EdgeLogs = f.edgeLogs
 	o := server.Options{Settings: settings, Log: settings.Logger(stderr), Now: time.Now}

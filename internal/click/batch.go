@@ -41,8 +41,10 @@ func Compare(a, b Batch) int {
 
 // Cut divides clicks into batches, in Compare's order of links. The same source
 // and clicks always give the same batches, so source must name exactly these clicks.
+// It sorts clicks, and the batches share their memory.
 func Cut(source string, clicks []Click) []Batch {
-	sorted := sortByLink(clicks)
+	sortByLink(clicks)
+	sorted := clicks
 	var batches []Batch
 	for len(sorted) > 0 {
 		first, n := &sorted[0], 1
@@ -61,7 +63,7 @@ func Cut(source string, clicks []Click) []Batch {
 }
 
 // sortByLink sorts positions, since clicks are too large to swap quickly.
-func sortByLink(clicks []Click) []Click {
+func sortByLink(clicks []Click) {
 	order := make([]int, len(clicks))
 	for i := range order {
 		order[i] = i
@@ -73,9 +75,13 @@ func sortByLink(clicks []Click) []Click {
 		}
 		return cmp.Or(a.Time.Compare(b.Time), i-j)
 	})
-	sorted := make([]Click, len(clicks))
-	for to, from := range order {
-		sorted[to] = clicks[from]
+	// Each cycle of the order is rotated in place.
+	for first := range order {
+		held, to := clicks[first], first
+		for order[to] != first {
+			from := order[to]
+			clicks[to], order[to], to = clicks[from], to, from
+		}
+		clicks[to], order[to] = held, to
 	}
-	return sorted
 }

@@ -13,7 +13,7 @@ const MaxEncoded = 300
 // clicks with their strings by position. A typical click takes under 20 bytes.
 func Encode(clicks []Click) []byte {
 	positions := map[string]int64{}
-	var dictionary wire.Writer
+	dictionary := make(wire.Writer, 0, 128)
 	rows := make(wire.Writer, 0, 8+24*len(clicks))
 	name := func(s string) {
 		position, ok := positions[s]

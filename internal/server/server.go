@@ -6,7 +6,6 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
@@ -35,8 +34,6 @@ const (
 	retryAfter  = time.Second
 	// lookEvery is how soon a worker that has finished looks for more.
 	lookEvery = 200 * time.Millisecond
-	// maxHeaderBytes is a little over what API Gateway takes.
-	maxHeaderBytes = 16 << 10
 )
 
 // Options is what a Server is made of.
@@ -98,7 +95,7 @@ func New(ctx context.Context, o Options) (*Server, error) {
 	return s, nil
 }
 
-// ServeHTTP does API Gateway's job.
+// ServeHTTP hands a request to its function.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	s.handlers[route.Find(r.Method, r.URL.Path)].ServeHTTP(w, r)
 }
@@ -117,7 +114,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 		workers.Go(func() { s.keep(working, "ingest", s.edgeLogs.Drain) })
 	}
 
-	httpErr := s.serveHTTP(ctx, listener)
+	httpErr := serveHTTP(ctx, listener, s, s.Log)
 	stopWork()
 	workers.Wait()
 
@@ -127,31 +124,6 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 		s.Log.Warn("some clicks stay in the data folder, to be counted at the next start", "error", err)
 	}
 	return errors.Join(httpErr, spoolErr)
-}
-
-func (s *Server) serveHTTP(ctx context.Context, listener net.Listener) error {
-	server := &http.Server{
-		Handler:        s,
-		ReadTimeout:    30 * time.Second,
-		WriteTimeout:   time.Minute,
-		IdleTimeout:    2 * time.Minute,
-		MaxHeaderBytes: maxHeaderBytes,
-		ErrorLog:       slog.NewLogLogger(s.Log.Handler(), slog.LevelWarn),
-	}
-	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(listener) }()
-	select {
-	case err := <-failed:
-		return fmt.Errorf("serve: %w", err)
-	case <-ctx.Done():
-	}
-	stopping, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopTimeout)
-	defer cancel()
-	if err := server.Shutdown(stopping); err != nil {
-		s.Log.Warn("closing connections that did not finish", "error", err)
-		return server.Close()
-	}
-	return nil
 }
 
 // keep does Lambda's job of running a worker again, whether it has finished or failed.

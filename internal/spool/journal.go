@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"hop/internal/click"
 	"hop/internal/table"
@@ -18,7 +19,7 @@ const (
 	recordsKey   = "records"
 	recordClicks = 1000
 	// A segment ends at whichever of these comes first. They bound the memory of a fold.
-	segmentClicks  = 150_000
+	segmentClicks  = 250_000
 	segmentRecords = 2000
 )
 
@@ -29,6 +30,10 @@ var claimKey = table.Key{Partition: "claim", Sort: "claim"}
 type journal struct {
 	table table.Table
 	next  uint64
+	// waiting is the clicks that this process has appended, less those that it has removed.
+	waiting atomic.Int64
+	// buffer is the last segment's memory, which the next reuses.
+	buffer []click.Click
 }
 
 // segment is the oldest records. It stays exactly the same, across crashes too,
@@ -62,6 +67,7 @@ func (j *journal) append(ctx context.Context, clicks []click.Click) error {
 	if err := j.table.Write(ctx, writes...); err != nil {
 		return fmt.Errorf("append to the click journal: %w", err)
 	}
+	j.waiting.Add(int64(len(clicks)))
 	return nil
 }
 
@@ -90,7 +96,7 @@ var errFull = errors.New("the segment is full")
 
 // read returns the records up to last, or if that is empty, as many as a segment holds.
 func (j *journal) read(ctx context.Context, id, last string) (segment, error) {
-	seg := segment{id: id}
+	seg := segment{id: id, clicks: j.buffer[:0]}
 	err := table.Each(ctx, j.table, table.Query{Partition: recordsKey, To: last}, func(item table.Item) (err error) {
 		if last == "" && (len(seg.clicks) >= segmentClicks || len(seg.records) == segmentRecords) {
 			return errFull
@@ -105,6 +111,9 @@ func (j *journal) read(ctx context.Context, id, last string) (segment, error) {
 	if err != nil && !errors.Is(err, errFull) {
 		return segment{}, fmt.Errorf("read the click journal: %w", err)
 	}
+	if j.buffer = seg.clicks; len(seg.records) == 0 {
+		j.buffer = nil // the rush is over
+	}
 	return seg, nil
 }
 
@@ -116,5 +125,6 @@ func (j *journal) remove(ctx context.Context, seg segment) error {
 	if err := j.table.Write(ctx, writes...); err != nil {
 		return fmt.Errorf("trim the click journal: %w", err)
 	}
+	j.waiting.Add(-min(int64(len(seg.clicks)), j.waiting.Load()))
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"context"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"hop/internal/click"
@@ -23,6 +24,10 @@ const (
 	// maxBuffered bounds memory while the disk does not take clicks.
 	maxBuffered = 100_000
 	retryAfter  = time.Second
+	// rushClicks in one flush, or 2,000 a second, are a rush.
+	rushClicks = 200
+	restFactor = 4
+	maxRest    = 5 * time.Second
 )
 
 // Applier stores new batches and adds them to the rollups, each once.
@@ -39,6 +44,7 @@ type Spool struct {
 	log       *slog.Logger
 	// flushed wakes the folding.
 	flushed chan struct{}
+	rush    atomic.Bool
 	// Backlog is the age of the clicks that are being folded.
 	Backlog metrics.Backlog
 
@@ -119,7 +125,7 @@ func (s *Spool) take(empty []click.Visit) []click.Visit {
 }
 
 func (s *Spool) flush(ctx context.Context, visits []click.Visit) error {
-	if len(visits) == 0 {
+	if s.rush.Store(len(visits) >= rushClicks); len(visits) == 0 {
 		return nil
 	}
 	clicks := make([]click.Click, len(visits))
@@ -136,41 +142,61 @@ func (s *Spool) flush(ctx context.Context, visits []click.Visit) error {
 	return nil
 }
 
+// keepFolding rests between folds while there is a rush, since more clicks then share a
+// batch. That leaves redirects more of the machine, and costs stats a few seconds.
 func (s *Spool) keepFolding(ctx context.Context) {
-	for {
-		if err := s.Fold(ctx); err != nil && ctx.Err() == nil {
+	for ctx.Err() == nil {
+		began := time.Now()
+		more, err := s.foldOldest(ctx)
+		switch {
+		case err != nil && ctx.Err() == nil:
 			s.meter.Add(metrics.AggregateFailures, 1)
 			s.log.Error("clicks are not counted yet", "error", err)
 			sleep(ctx, retryAfter)
-			continue
-		}
-		select {
-		case <-s.flushed:
-		case <-ctx.Done():
-			return
+		case more:
+			s.rest(ctx, min(restFactor*time.Since(began), maxRest))
+		default:
+			select {
+			case <-s.flushed:
+			case <-ctx.Done():
+			}
 		}
 	}
 }
 
-// Fold counts the journal's clicks until it is empty. Only Run may call it while Run lasts.
+func (s *Spool) rest(ctx context.Context, d time.Duration) {
+	for end := time.Now().Add(d); s.rush.Load() && s.journal.waiting.Load() < segmentClicks && time.Now().Before(end) && ctx.Err() == nil; {
+		sleep(ctx, min(flushEvery, time.Until(end)))
+	}
+}
+
+// Fold counts the journal's clicks until it is empty. It must not be called while Run lasts.
 func (s *Spool) Fold(ctx context.Context) error {
 	for ctx.Err() == nil {
-		seg, err := s.journal.oldest(ctx)
-		if err != nil {
-			return err
-		}
-		if s.Backlog.End(); len(seg.records) == 0 {
-			return nil
-		}
-		s.Backlog.Begin(seg.clicks[0].Time)
-		if err := s.applier.Apply(ctx, click.Cut(seg.id, seg.clicks)); err != nil {
-			return err
-		}
-		if err := s.journal.remove(ctx, seg); err != nil {
+		if more, err := s.foldOldest(ctx); err != nil || !more {
 			return err
 		}
 	}
 	return ctx.Err()
+}
+
+// foldOldest reports whether there was anything to fold.
+func (s *Spool) foldOldest(ctx context.Context) (bool, error) {
+	seg, err := s.journal.oldest(ctx)
+	if err != nil {
+		return false, err
+	}
+	if s.Backlog.End(); len(seg.records) == 0 {
+		return false, nil
+	}
+	s.Backlog.Begin(seg.clicks[0].Time)
+	last := seg.clicks[len(seg.clicks)-1].Time
+	if err := s.applier.Apply(ctx, click.Cut(seg.id, seg.clicks)); err != nil {
+		return false, err
+	}
+	s.Backlog.End()
+	s.Backlog.Begin(last) // whatever is left came after it
+	return true, s.journal.remove(ctx, seg)
 }
 
 func sleep(ctx context.Context, d time.Duration) {

@@ -34,6 +34,10 @@ func batchKey(b click.Batch) table.Key {
 	}
 }
 
+// listedAs orders a workspace's batches only by minute. Those that are applied together
+// then lie together, which spares a local table a page for each.
+func listedAs(b click.Batch) string { return b.Start().UTC().Format("200601021504") + "#" + b.ID }
+
 func batchItem(b click.Batch, keepUntil time.Time) table.Item {
 	return table.Item{Key: batchKey(b), Rev: b.Rev, Format: format, Data: click.Encode(b.Clicks), Expires: keepUntil}
 }
@@ -79,7 +83,7 @@ func (s *Store) CommitBatches(ctx context.Context, batches []click.Batch, rollup
 	for _, b := range batches {
 		item := batchItem(b, keepUntil)
 		if workspace := b.Link().Workspace; workspace != link.PublicWorkspace {
-			item.Index = table.Key{Partition: "clicks#" + workspace + "#" + shardOf(b), Sort: item.Key.Sort}
+			item.Index = table.Key{Partition: "clicks#" + workspace + "#" + shardOf(b), Sort: listedAs(b)}
 		}
 		writes = append(writes, table.Write{Item: item})
 	}

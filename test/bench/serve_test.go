@@ -44,6 +44,7 @@ func (l load) rate() float64 { return l.Requests / l.Micros * 1e6 }
 const connections = 32
 
 func wrk(b *testing.B, url, argument string, headers ...string) (l load) {
+	syscall.Sync() // what was written before must not slow this load
 	args := append(headers, "-t1", fmt.Sprint("-c", connections), fmt.Sprint("-d", duration.Seconds()), "--timeout", "30",
 		"-s", "test/bench/testdata/load.lua", url, "--", hoptest.Browser, argument)
 	out := strings.TrimSpace(hoptest.Output(b, hoptest.Command(nil, "wrk", args...)))
@@ -143,11 +144,12 @@ func BenchmarkRedirects(b *testing.B) {
 			onFolder(b, data, func(st *store.Store) error { return seed(b, st, link.DefaultWorkspace, c.stored) })
 			hoptest.Spawn(b, hoptest.Command(nil, build(b, "bare"), address))
 			hoptest.AwaitListener(b, address)
-			bare := wrk(b, "http://"+address, fmt.Sprint(c.visited))
+			before := wrk(b, "http://"+address, fmt.Sprint(c.visited))
 			hop := redirects(b, data, c.visited)
+			bare := (before.rate() + wrk(b, "http://"+address, fmt.Sprint(c.visited)).rate()) / 2 // the machine's speed drifts
 			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(bare.rate(), "bare/s")
-			b.ReportMetric(100*hop.rate()/bare.rate(), "%-of-bare")
+			b.ReportMetric(bare, "bare/s")
+			b.ReportMetric(100*hop.rate()/bare, "%-of-bare")
 			if *peer != "" && c.stored <= 100_000 {
 				seedPeer(b, c.stored)
 				b.ReportMetric(wrk(b, *peer, fmt.Sprint(c.visited)).rate(), "peer/s")

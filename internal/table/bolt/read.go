@@ -28,9 +28,9 @@ func (t *Table) Get(ctx context.Context, key table.Key) (table.Item, error) {
 func (t *Table) GetAll(_ context.Context, keys []table.Key) ([]table.Item, error) {
 	items := make([]table.Item, 0, len(keys))
 	err := t.db.View(func(tx *bbolt.Tx) error {
-		bucket := tx.Bucket(itemsBucket)
+		f := finder{cursor: tx.Bucket(itemsBucket).Cursor()}
 		for _, key := range keys {
-			value := bucket.Get(encodeKey(key))
+			value := f.find(key)
 			if value == nil {
 				continue
 			}
@@ -43,6 +43,20 @@ func (t *Table) GetAll(_ context.Context, keys []table.Key) ([]table.Item, error
 		return nil
 	})
 	return items, unavailable(err)
+}
+
+// finder gets many items, without the cursor and key that Bucket.Get allocates for each.
+type finder struct {
+	cursor *bbolt.Cursor
+	key    []byte
+}
+
+func (f *finder) find(key table.Key) []byte {
+	f.key = appendKey(f.key[:0], key)
+	if k, value := f.cursor.Seek(f.key); bytes.Equal(k, f.key) {
+		return value
+	}
+	return nil
 }
 
 // span is the raw keys from low up to, but not including, high.

@@ -11,7 +11,10 @@ import (
 
 // encodeKey joins the parts with a NUL, which sorts before anything they hold.
 func encodeKey(k table.Key) []byte {
-	b := make([]byte, 0, len(k.Partition)+1+len(k.Sort))
+	return appendKey(make([]byte, 0, len(k.Partition)+1+len(k.Sort)), k)
+}
+
+func appendKey(b []byte, k table.Key) []byte {
 	return append(append(append(b, k.Partition...), 0), k.Sort...)
 }
 
@@ -22,7 +25,8 @@ func decodeKey(b []byte) table.Key {
 
 // indexKey ends in the item's own key, since items may share an index key.
 func indexKey(index, key table.Key) []byte {
-	return append(append(encodeKey(index), 0), encodeKey(key)...)
+	b := make([]byte, 0, len(index.Partition)+len(index.Sort)+len(key.Partition)+len(key.Sort)+3)
+	return appendKey(append(appendKey(b, index), 0), key)
 }
 
 // indexedKey returns the encoded item key that ends an index entry.

@@ -90,9 +90,9 @@ func (t *Table) commitAll(group []*commit) {
 func (t *Table) apply(tx *bbolt.Tx, c *commit) error {
 	items, index := tx.Bucket(itemsBucket), tx.Bucket(indexBucket)
 	index.FillPercent = 0.9 // index keys grow with time, so pages rarely split again
-	olds := make([]table.Item, len(c.writes))
+	olds, f := make([]table.Item, len(c.writes)), finder{cursor: items.Cursor()}
 	for i, w := range c.writes {
-		if value := items.Get(encodeKey(w.Item.Key)); value != nil {
+		if value := f.find(w.Item.Key); value != nil {
 			var err error
 			if olds[i], err = viewItem(w.Item.Key, value); err != nil {
 				return err

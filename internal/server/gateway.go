@@ -1,0 +1,117 @@
+package server
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/valyala/fasthttp"
+
+	"hop/internal/api"
+	"hop/internal/fault"
+	"hop/internal/web"
+)
+
+const (
+	// maxHeaderBytes is a little over what API Gateway takes.
+	maxHeaderBytes = 16 << 10
+	// maxBodyBytes is over the API's limit, so that a client a little past that is heard out before its 413.
+	maxBodyBytes = 2 * api.MaxBody
+	// maxConnections bounds memory. Past it, a new connection gets a 503.
+	maxConnections = 10_000
+)
+
+// serveHTTP does API Gateway's job: it hands whole requests to handler, and sends whole
+// responses. With no streaming to support it can use fasthttp, which takes about half of
+// net/http's processor time for a redirect.
+func serveHTTP(ctx context.Context, listener net.Listener, handler http.Handler, log *slog.Logger) error {
+	server := &fasthttp.Server{
+		Handler:                      func(c *fasthttp.RequestCtx) { answer(c, handler) },
+		ErrorHandler:                 refuse,
+		ReadTimeout:                  30 * time.Second,
+		WriteTimeout:                 time.Minute,
+		IdleTimeout:                  2 * time.Minute,
+		ReadBufferSize:               maxHeaderBytes,
+		MaxRequestBodySize:           maxBodyBytes,
+		Concurrency:                  maxConnections,
+		DisablePreParseMultipartForm: true,
+		NoDefaultServerHeader:        true,
+		NoDefaultContentType:         true,
+		SecureErrorLogMessage:        true, // or its errors would quote requests
+		CloseOnShutdown:              true,
+		Logger:                       slog.NewLogLogger(log.Handler(), slog.LevelDebug),
+	}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	select {
+	case err := <-failed:
+		return fmt.Errorf("serve: %w", err)
+	case <-ctx.Done():
+	}
+	stopping, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopTimeout)
+	defer cancel()
+	if err := server.ShutdownWithContext(stopping); err != nil {
+		log.Warn("leaving connections that did not finish", "error", err)
+	}
+	return nil
+}
+
+// answer copies all but the body, since handlers keep strings and fasthttp reuses its buffers.
+func answer(c *fasthttp.RequestCtx, handler http.Handler) {
+	r := &http.Request{
+		Method: string(c.Method()), RequestURI: string(c.RequestURI()), Proto: "HTTP/1.1", ProtoMajor: 1, ProtoMinor: 1,
+		Header: make(http.Header, 8), Body: http.NoBody, RemoteAddr: c.RemoteAddr().String(),
+	}
+	var err error
+	if r.URL, err = url.ParseRequestURI(r.RequestURI); err != nil {
+		// A path such as /100% is a mistyped link, as it is on AWS.
+		path, query, _ := strings.Cut(r.RequestURI, "?")
+		r.URL = &url.URL{Path: path, RawQuery: query}
+	}
+	for name, value := range c.Request.Header.All() {
+		r.Header.Add(string(name), string(value))
+	}
+	r.Host = r.Header.Get("Host")
+	if body := c.Request.Body(); len(body) > 0 {
+		r.Body, r.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
+	}
+	handler.ServeHTTP(newResponse(c), r)
+}
+
+// refuse answers a request that could not be read.
+func refuse(c *fasthttp.RequestCtx, cause error) {
+	err := fault.New(fault.Invalid, "invalid_request", "The request is not HTTP, or did not arrive whole.")
+	if errors.Is(cause, fasthttp.ErrBodyTooLarge) {
+		err = api.ErrTooLarge
+	} else if _, ok := errors.AsType[*fasthttp.ErrSmallBuffer](cause); ok {
+		err = fault.New(fault.Invalid, "invalid_request", "The request's line and headers are over the limit of 16 KB.")
+	}
+	web.Fail(newResponse(c), new(http.Request), err)
+}
+
+// response is an http.ResponseWriter for a handler that calls WriteHeader once, as web.Front does.
+type response struct {
+	*fasthttp.RequestCtx
+	header http.Header
+}
+
+func newResponse(c *fasthttp.RequestCtx) response { return response{c, make(http.Header, 8)} }
+
+func (r response) Header() http.Header { return r.header }
+
+func (r response) WriteHeader(status int) {
+	r.SetStatusCode(status)
+	for name, values := range r.header {
+		for _, value := range values {
+			r.Response.Header.Add(name, value)
+		}
+	}
+}
