@@ -27,7 +27,7 @@ run: bin/hop ## Start Hop on ADDR, with its data in the folder DATA
 test: ## Run the tests that need only Go
 	$(OFFLINE) RAPID_SEED=$(SEED) RAPID_NOFAILFILE=true go test $(RACE) ./...
 
-test-stack: .tools/bin/aws-lambda-rie .tools/sam/bin .tools/ministack/bin ## Run the real binaries on emulators (Linux, Python 3.10+, nginx)
+test-stack: .tools/bin/aws-lambda-rie .tools/sam/bin .tools/ministack/bin .tools/schemathesis/bin ## Run the real binaries on emulators (Linux, Python 3.10+, nginx)
 	$(OFFLINE) go test -tags stack -count=1 -timeout 30m ./test/stack $(TESTFLAGS)
 
 test-dynamodb: dynamodb ## Run the tests against DynamoDB Local (Docker)

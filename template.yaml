@@ -70,6 +70,48 @@ Parameters:
     Default: "true"
     AllowedValues: ["true", "false"]
     Description: Whether anyone may create links.
+  CreateLimit:
+    Type: String
+    Default: 50/15m
+    Description: Anonymous creates from one address.
+  ChallengeAfter:
+    Type: Number
+    Default: 10
+    MinValue: 0
+    Description: Anonymous creates in that window before each needs a solved challenge.
+  KeyLimit:
+    Type: String
+    Default: 10000/10m
+    Description: Creates with one workspace key.
+  BlockedDomains:
+    Type: String
+    Default: ""
+    MaxLength: 2500 # a function's whole environment is 4 KB
+    Description: Domains, with commas, that no link may lead to. They join the list in the table.
+  HoldAnonymous:
+    Type: String
+    Default: "false"
+    AllowedValues: ["true", "false"]
+    Description: Whether anonymous links stay closed until Web Risk or the operator clears them.
+  WebRiskKey:
+    Type: String
+    NoEcho: true
+    Default: ""
+    Description: An API key for Google Web Risk, which is then asked about every new target.
+  AbuseContact:
+    Type: String
+    Default: ""
+    MaxLength: 200
+    Description: The address that pages show for reports of abuse.
+  WafRateLimit:
+    Type: Number
+    Default: 0
+    MinValue: 0
+    Description: If not 0, WAF blocks an address past this many requests in five minutes. It costs money while idle.
+  WebAclArn:
+    Type: String
+    Default: ""
+    Description: The web ACL that the deploy made for that.
   CodeLength:
     Type: Number
     Default: 7
@@ -113,6 +155,8 @@ Conditions:
   HasZone: !And [!Condition HasDomain, !Not [!Equals [!Ref HostedZoneId, ""]]]
   HasOwnCertificate: !And [!Condition HasDomain, !Not [!Equals [!Ref CertificateArn, ""]]]
   HasIssuedCertificate: !And [!Condition HasDomain, !Not [!Equals [!Ref IssuedCertificateArn, ""]]]
+  HasWebAcl: !Not [!Equals [!Ref WebAclArn, ""]]
+  HasWebRisk: !Not [!Equals [!Ref WebRiskKey, ""]]
   HasAlertEmail: !Not [!Equals [!Ref AlertEmail, ""]]
   HasBudget: !Not [!Equals [!Ref MonthlyBudget, "0"]]
 
@@ -136,6 +180,7 @@ Globals:
         HOP_BASE_URL: !If [HasBaseUrl, !Ref BaseUrl, !If [HasDomain, !Sub "https://${DomainName}", !Ref AssignedUrl]]
         HOP_ASSIGNED_URL: !Ref AssignedUrl
         HOP_CACHE_SECONDS: !Ref CacheSeconds
+        HOP_BLOCKED_DOMAINS: !Ref BlockedDomains
         HOP_LOG_LEVEL: !Ref LogLevel
         HOP_CLICK_RETENTION_DAYS: !Ref ClickRetentionDays
 
@@ -195,26 +240,48 @@ Resources:
     Properties:
       Description: Makes links
       CodeUri: .
+      MemorySize: 512
+      Timeout: 29 # for a thousand at once
       Environment:
         Variables:
           HOP_ORIGIN_SECRET: !Ref OriginSecret
           HOP_ADMIN_KEY: !Ref AdminKey
           HOP_PUBLIC: !Ref Public
           HOP_CODE_LENGTH: !Ref CodeLength
+          HOP_CHALLENGE_AFTER: !Ref ChallengeAfter
+          HOP_CREATE_LIMIT: !Ref CreateLimit
+          HOP_KEY_LIMIT: !Ref KeyLimit
+          HOP_HOLD_ANONYMOUS: !Ref HoldAnonymous
       Events:
-        Shorten: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: /api/shorten}}
+        PostShorten: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: /api/shorten}}
+        PostLinksBulk: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: /api/links/bulk}}
+        GetChallenge: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /api/challenge}}
       Policies:
         - Statement:
             - Effect: Allow
               Action: [dynamodb:GetItem]
               Resource: !GetAtt Table.Arn
               Condition:
-                ForAllValues:StringLike: {dynamodb:LeadingKeys: ["link#*", "config#secret", "config#admin"]}
+                ForAllValues:StringLike:
+                  dynamodb:LeadingKeys: ["link#*", "key#*", "workspace#*", "receipt#*", "ban#*", "rate#*", "audit#*", "config#admin"]
+            - Effect: Allow
+              Action: [dynamodb:BatchGetItem]
+              Resource: !GetAtt Table.Arn
+              Condition:
+                ForAllValues:StringLike:
+                  dynamodb:LeadingKeys: ["config#rules", "config#secret", "uses#*"]
             - Effect: Allow
               Action: [dynamodb:PutItem]
               Resource: !GetAtt Table.Arn
               Condition:
-                ForAllValues:StringLike: {dynamodb:LeadingKeys: ["link#*", "config#secret"]}
+                ForAllValues:StringLike:
+                  dynamodb:LeadingKeys: ["link#*", "audit#*", "creator#*", "receipt#*", "config#secret"]
+            - Effect: Allow
+              Action: [dynamodb:UpdateItem]
+              Resource: !GetAtt Table.Arn
+              Condition:
+                ForAllValues:StringLike:
+                  dynamodb:LeadingKeys: ["rate#*"]
 
   RedirectFunction:
     Type: AWS::Serverless::Function
@@ -223,10 +290,10 @@ Resources:
       Description: Answers visits to short links
       CodeUri: .
       MemorySize: 128 # it mostly waits for the table
-      Timeout: 5
       Environment:
         Variables:
           HOP_ORIGIN_SECRET: !Ref OriginSecret
+          HOP_ABUSE_CONTACT: !Ref AbuseContact
       Events:
         Default: {Type: HttpApi, Properties: {ApiId: !Ref Api}}
       Policies:
@@ -235,12 +302,26 @@ Resources:
               Action: [dynamodb:GetItem]
               Resource: !GetAtt Table.Arn
               Condition:
-                ForAllValues:StringLike: {dynamodb:LeadingKeys: ["link#*", "config#secret", "config#edge"]}
+                ForAllValues:StringLike:
+                  dynamodb:LeadingKeys: ["link#*", "rate#*", "case#*", "config#edge"]
+            - Effect: Allow
+              Action: [dynamodb:BatchGetItem]
+              Resource: !GetAtt Table.Arn
+              Condition:
+                ForAllValues:StringLike:
+                  dynamodb:LeadingKeys: ["config#rules", "config#secret", "uses#*"]
             - Effect: Allow
               Action: [dynamodb:PutItem]
               Resource: !GetAtt Table.Arn
               Condition:
-                ForAllValues:StringLike: {dynamodb:LeadingKeys: ["clicks#*", "edge#*"]}
+                ForAllValues:StringLike:
+                  dynamodb:LeadingKeys: ["clicks#*", "edge#*", "case#*"]
+            - Effect: Allow
+              Action: [dynamodb:UpdateItem]
+              Resource: !GetAtt Table.Arn
+              Condition:
+                ForAllValues:StringLike:
+                  dynamodb:LeadingKeys: ["rate#*", "uses#*"]
 
   StatsFunction:
     Type: AWS::Serverless::Function
@@ -254,29 +335,123 @@ Resources:
           HOP_ORIGIN_SECRET: !Ref OriginSecret
           HOP_ADMIN_KEY: !Ref AdminKey
       Events:
-        Info: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: "/api/info/{code}"}}
-        Stats: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: "/api/stats/{code}"}}
-        Edge: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /api/edge}}
-        OpenApi: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /api/openapi.json}}
-        Health: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /health}}
-        HealthHead: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: HEAD, Path: /health}}
+        GetInfoOne: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: "/api/info/{code}"}}
+        GetStatsOne: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: "/api/stats/{code}"}}
+        GetQrOne: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: "/api/qr/{code}"}}
+        GetEdge: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /api/edge}}
+        GetOpenapiJson: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /api/openapi.json}}
+        GetHealth: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /health}}
+        HeadHealth: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: HEAD, Path: /health}}
       Policies:
         - Statement:
             - Effect: Allow
               Action: [dynamodb:GetItem]
               Resource: !GetAtt Table.Arn
               Condition:
-                ForAllValues:StringLike: {dynamodb:LeadingKeys: ["link#*", "config#admin", "config#health", "config#edge"]}
+                ForAllValues:StringLike:
+                  dynamodb:LeadingKeys: ["link#*", "key#*", "config#admin", "config#health", "config#edge"]
             - Effect: Allow
               Action: [dynamodb:BatchGetItem]
               Resource: !GetAtt Table.Arn
               Condition:
-                ForAllValues:StringLike: {dynamodb:LeadingKeys: ["stats#*"]}
+                ForAllValues:StringLike:
+                  dynamodb:LeadingKeys: ["config#rules", "config#secret", "uses#*", "stats#*"]
             - Effect: Allow
               Action: [dynamodb:Query]
               Resource: !GetAtt Table.Arn
               Condition:
-                ForAllValues:StringLike: {dynamodb:LeadingKeys: ["stats#*", "edge#*"]}
+                ForAllValues:StringLike:
+                  dynamodb:LeadingKeys: ["stats#*", "edge#*"]
+
+  ManageFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: makefile}
+    Properties:
+      Description: Answers for editing links, teams and moderation
+      CodeUri: .
+      MemorySize: 512
+      Timeout: 29
+      Environment:
+        Variables:
+          HOP_ORIGIN_SECRET: !Ref OriginSecret
+          HOP_ADMIN_KEY: !Ref AdminKey
+          HOP_CREATE_LIMIT: !Ref CreateLimit
+          HOP_KEY_LIMIT: !Ref KeyLimit
+          HOP_HOLD_ANONYMOUS: !Ref HoldAnonymous
+      Events:
+        GetLinks: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /api/links}}
+        GetTags: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /api/tags}}
+        GetFolders: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /api/folders}}
+        PatchLinksOne: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: PATCH, Path: "/api/links/{code}"}}
+        DeleteLinksOne: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: DELETE, Path: "/api/links/{code}"}}
+        PostLinksOneRestore: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: "/api/links/{code}/restore"}}
+        PostLinksBulkTag: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: /api/links/bulk/tag}}
+        PostLinksBulkDelete: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: /api/links/bulk/delete}}
+        GetWorkspaces: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /api/workspaces}}
+        PostWorkspaces: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: /api/workspaces}}
+        GetKeys: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /api/keys}}
+        PostKeys: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: /api/keys}}
+        DeleteKeysOne: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: DELETE, Path: "/api/keys/{id}"}}
+        GetAudit: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /api/audit}}
+        PostReports: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: /api/reports}}
+        GetReviews: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /api/reviews}}
+        PostReviewsOne: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: "/api/reviews/{code}"}}
+        PostLinksOneTakedown: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: "/api/links/{code}/takedown"}}
+        DeleteLinksOneTakedown: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: DELETE, Path: "/api/links/{code}/takedown"}}
+        GetLinksOneCreator: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: "/api/links/{code}/creator"}}
+        GetCreatorsOneLinks: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: "/api/creators/{id}/links"}}
+        PostCreatorsOneBan: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: "/api/creators/{id}/ban"}}
+        DeleteCreatorsOneBan: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: DELETE, Path: "/api/creators/{id}/ban"}}
+        GetBans: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /api/bans}}
+        GetRules: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /api/rules}}
+        PatchRules: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: PATCH, Path: /api/rules}}
+        GetIdle: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /api/idle}}
+        PostIdlePurge: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: /api/idle/purge}}
+        PostErasures: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: /api/erasures}}
+      Policies:
+        - Statement:
+            - Effect: Allow
+              Action: [dynamodb:GetItem]
+              Resource: !GetAtt Table.Arn
+              Condition:
+                ForAllValues:StringLike:
+                  dynamodb:LeadingKeys: ["link#*", "key#*", "workspace#*", "ban#*", "rate#*", "audit#*", "case#*", "creator#*", "config#admin", "config#rules"]
+            - Effect: Allow
+              Action: [dynamodb:BatchGetItem]
+              Resource: !GetAtt Table.Arn
+              Condition:
+                ForAllValues:StringLike:
+                  dynamodb:LeadingKeys: ["config#rules", "config#secret", "uses#*", "stats#*"]
+            - Effect: Allow
+              Action: [dynamodb:Query]
+              Resource: !GetAtt Table.Arn
+              Condition:
+                ForAllValues:StringLike:
+                  dynamodb:LeadingKeys: ["audit#*", "uses#*", "creator#*", "case#*", "clicks#*", "stats#*", "edge#*"]
+            - Effect: Allow
+              Action: [dynamodb:Query]
+              Resource: !Sub ${Table.Arn}/index/listing
+              Condition:
+                ForAllValues:StringLike:
+                  dynamodb:LeadingKeys: ["links#*", "keys#*", "audit#*", "created#*", "workspaces", "cases", "bans"]
+            - Effect: Allow
+              Action: [dynamodb:PutItem]
+              Resource: !GetAtt Table.Arn
+              Condition:
+                ForAllValues:StringLike:
+                  dynamodb:LeadingKeys: ["link#*", "audit#*", "key#*", "workspace#*", "ban#*", "case#*", "config#rules"]
+            - Effect: Allow
+              Action: [dynamodb:UpdateItem]
+              Resource: !GetAtt Table.Arn
+              Condition:
+                ForAllValues:StringLike:
+                  dynamodb:LeadingKeys: ["rate#*"]
+            - Effect: Allow
+              Action: [dynamodb:DeleteItem]
+              Resource: !GetAtt Table.Arn
+              Condition:
+                ForAllValues:StringLike:
+                  dynamodb:LeadingKeys: ["link#*", "ban#*", "case#*", "creator#*", "uses#*", "clicks#*", "stats#*"]
 
   AggregateFunction:
     Type: AWS::Serverless::Function
@@ -315,6 +490,66 @@ Resources:
       BisectBatchOnFunctionError: true
       MaximumRetryAttempts: 10
       MaximumRecordAgeInSeconds: 43200 # the stream forgets after 24 hours, and tells nobody
+      DestinationConfig:
+        OnFailure: {Destination: !GetAtt FailureBucket.Arn}
+
+  LinkwatchFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: makefile}
+    Properties:
+      Description: Has new targets checked, and drops stopped links from CloudFront
+      CodeUri: .
+      Timeout: 60
+      Environment:
+        Variables:
+          HOP_WEB_RISK_KEY: !Ref WebRiskKey
+          HOP_DISTRIBUTION_ID: !Ref Distribution
+      Policies:
+        - Statement:
+            - Effect: Allow
+              Action: [dynamodb:GetItem]
+              Resource: !GetAtt Table.Arn
+              Condition:
+                ForAllValues:StringLike:
+                  dynamodb:LeadingKeys: ["link#*", "case#*", "audit#*"]
+            - Effect: Allow
+              Action: [dynamodb:PutItem]
+              Resource: !GetAtt Table.Arn
+              Condition:
+                ForAllValues:StringLike:
+                  dynamodb:LeadingKeys: ["link#*", "case#*", "audit#*"]
+            - Effect: Allow
+              Action: [dynamodb:Query]
+              Resource: !GetAtt Table.Arn
+              Condition:
+                ForAllValues:StringLike:
+                  dynamodb:LeadingKeys: ["edge#*"]
+            - Effect: Allow
+              Action: [cloudfront:CreateInvalidation]
+              Resource: !Sub arn:${AWS::Partition}:cloudfront::${AWS::AccountId}:distribution/${Distribution}
+            - Effect: Allow
+              Action: [dynamodb:DescribeStream, dynamodb:GetRecords, dynamodb:GetShardIterator, dynamodb:ListStreams]
+              Resource: !GetAtt Table.StreamArn
+            - Effect: Allow
+              Action: [s3:PutObject, s3:ListBucket]
+              Resource: [!GetAtt FailureBucket.Arn, !Sub "${FailureBucket.Arn}/*"]
+
+  # The stream's second reader, and a shard takes no third.
+  LinkStream:
+    Type: AWS::Lambda::EventSourceMapping
+    Properties:
+      FunctionName: !Ref LinkwatchFunction
+      EventSourceArn: !GetAtt Table.StreamArn
+      StartingPosition: TRIM_HORIZON
+      BatchSize: 100
+      MaximumBatchingWindowInSeconds: 1
+      FilterCriteria:
+        Filters:
+          - Pattern: '{"dynamodb": {"NewImage": {"topic": {"S": ["links"]}}}}'
+      FunctionResponseTypes: [ReportBatchItemFailures]
+      BisectBatchOnFunctionError: true
+      MaximumRetryAttempts: 10
+      MaximumRecordAgeInSeconds: 43200
       DestinationConfig:
         OnFailure: {Destination: !GetAtt FailureBucket.Arn}
 
@@ -361,12 +596,20 @@ Resources:
               Action: [dynamodb:GetItem]
               Resource: !GetAtt Table.Arn
               Condition:
-                ForAllValues:StringLike: {dynamodb:LeadingKeys: ["config#secret", "config#edge"]}
+                ForAllValues:StringLike:
+                  dynamodb:LeadingKeys: ["config#edge"]
+            - Effect: Allow
+              Action: [dynamodb:BatchGetItem]
+              Resource: !GetAtt Table.Arn
+              Condition:
+                ForAllValues:StringLike:
+                  dynamodb:LeadingKeys: ["config#rules", "config#secret"]
             - Effect: Allow
               Action: [dynamodb:PutItem]
               Resource: !GetAtt Table.Arn
               Condition:
-                ForAllValues:StringLike: {dynamodb:LeadingKeys: ["clicks#*", "config#edge"]}
+                ForAllValues:StringLike:
+                  dynamodb:LeadingKeys: ["clicks#*", "config#edge"]
             - Effect: Allow
               Action: [s3:PutObject, s3:ListBucket]
               Resource: [!GetAtt FailureBucket.Arn, !Sub "${FailureBucket.Arn}/*"]
@@ -425,6 +668,8 @@ Resources:
         Comment: !Ref AWS::StackName
         HttpVersion: http2and3
         IPV6Enabled: true
+        CacheTagConfig: {HeaderName: Cache-Tag}
+        WebACLId: !If [HasWebAcl, !Ref WebAclArn, !Ref AWS::NoValue]
         Aliases: !If [HasDomain, [!Ref DomainName], !Ref AWS::NoValue]
         ViewerCertificate: !If
           - HasOwnCertificate
@@ -572,6 +817,21 @@ Resources:
       TreatMissingData: notBreaching
       AlarmActions: [!Ref Alerts]
 
+  LinkwatchLagAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: Checks of new links and invalidations are over five minutes behind.
+      Namespace: AWS/Lambda
+      MetricName: IteratorAge
+      Dimensions: [{Name: FunctionName, Value: !Ref LinkwatchFunction}]
+      Statistic: Maximum
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 300000
+      Period: 300
+      EvaluationPeriods: 1
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref Alerts]
+
   AggregateFailuresAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:
@@ -593,6 +853,20 @@ Resources:
       Namespace: AWS/Lambda
       MetricName: Errors
       Dimensions: [{Name: FunctionName, Value: !Ref IngestFunction}]
+      Statistic: Sum
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      Period: 300
+      EvaluationPeriods: 1
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref Alerts]
+
+  ReviewRequestsAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: A link was reported, flagged or held. GET /api/reviews lists the queue.
+      Namespace: !Sub Hop/${AWS::StackName}
+      MetricName: ReviewRequests
       Statistic: Sum
       ComparisonOperator: GreaterThanThreshold
       Threshold: 0
@@ -655,7 +929,9 @@ Resources:
               ["Hop/${AWS::StackName}", "AggregateFailures"],
               ["Hop/${AWS::StackName}", "IngestFailures"],
               ["Hop/${AWS::StackName}", "BadLogLines"],
-              ["Hop/${AWS::StackName}", "TicketlessHits"]]}}
+              ["Hop/${AWS::StackName}", "TicketlessHits"]]}},
+          {"type": "metric", "width": 8, "height": 6, "properties": {"title": "Reports, flags and holds", "region": "${AWS::Region}", "stat": "Sum", "period": 300,
+            "metrics": [["Hop/${AWS::StackName}", "ReviewRequests"]]}}
         ]}
 
 Outputs:
@@ -673,6 +949,8 @@ Outputs:
     Value: !Sub arn:${AWS::Partition}:cloudfront::${AWS::AccountId}:distribution/${Distribution}
   LogBucket:
     Value: !Ref LogBucket
+  WebRisk:
+    Value: !If [HasWebRisk, "true", "false"]
   AdminKeySource:
     Value: !If [HasAdminKey, parameter, table]
   Table:

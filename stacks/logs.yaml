@@ -31,6 +31,7 @@ Resources:
         - x-edge-response-result-type
         - cs-method
         - cs-uri-stem # for the operator: ingest goes by the ticket
+        - cs-uri-query
         - sc-status
         - sc-content-type
         - c-ip

@@ -13,7 +13,7 @@ import (
 
 func main() {
 	f := awslambda.Init()
-	a, err := api.New(f.Settings, f.Store, time.Now)
+	a, err := api.New(f.Settings, f.Store, f.Queue(), time.Now)
 	awslambda.Check(err)
 	lambda.Start(f.HTTP(route.Create, a.Handler(route.Create)))
 }

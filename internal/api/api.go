@@ -8,6 +8,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"net/http"
+	"strings"
 	"sync"
 	"time"
 
@@ -16,68 +17,96 @@ import (
 
 	"hop/internal/auth"
 	"hop/internal/config"
-	"hop/internal/edge"
 	"hop/internal/fault"
+	"hop/internal/manage"
+	"hop/internal/moderate"
+	"hop/internal/review"
 	"hop/internal/route"
 	"hop/internal/shorten"
 	"hop/internal/store"
 	"hop/internal/target"
+	"hop/internal/team"
 	"hop/internal/web"
 )
 
 // API holds what the operations need.
 type API struct {
-	store   *store.Store
-	auth    *auth.Authenticator
-	shorten *shorten.Service
-	baseURL string
-	cache   edge.Cache
-	now     func() time.Time
+	settings *config.Settings
+	store    *store.Store
+	auth     *auth.Authenticator
+	links    manage.Service
+	moderate moderate.Service
+	team     team.Service
+	queue    review.Queue
+	now      func() time.Time
 	// document is made on first use, to keep it out of start-up.
 	document func() ([]byte, error)
 }
 
 // New returns the API on st.
-func New(settings config.Settings, st *store.Store, now func() time.Time) (*API, error) {
-	a := &API{store: st, auth: auth.New(st, settings.AdminKey), baseURL: settings.BaseURL, cache: settings.Cache(), now: now}
-	a.shorten = &shorten.Service{Store: st, Now: now, Random: rand.Reader, CodeLength: settings.CodeLength, Public: settings.Public}
+func New(settings *config.Settings, st *store.Store, queue review.Queue, now func() time.Time) (*API, error) {
+	links := &shorten.Service{Store: st, Settings: settings, Now: now, Random: rand.Reader}
+	a := &API{
+		settings: settings, store: st, auth: auth.New(st, settings.AdminKey), queue: queue, now: now,
+		links: manage.Service{Service: links}, moderate: moderate.Service{Service: links}, team: team.Service{Store: st, Now: now},
+	}
 	a.document = sync.OnceValues(a.describe)
 	if settings.BaseURL != "" {
 		var err error
-		if a.shorten.Own, err = target.NewOwn(settings.BaseURL, cmp.Or(settings.AssignedURL, settings.BaseURL)); err != nil {
+		if links.Own, err = target.NewOwn(settings.BaseURL, cmp.Or(settings.AssignedURL, settings.BaseURL)); err != nil {
 			return nil, fmt.Errorf("HOP_BASE_URL: %w", err)
 		}
 	}
 	return a, nil
 }
 
-// Handler returns the handler of function's routes.
+type callerKey struct{}
+
+// Handler returns the handler of function's routes. It lets in only those whom the route's Access does.
 func (a *API) Handler(function route.Function) http.Handler {
 	mux := http.NewServeMux()
-	a.register(humago.New(mux, humaConfig()), function)
+	a.register(operations{humago.New(mux, humaConfig()), function})
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		// A gateway's idea of a match can be looser, and the mux would answer with a redirect or plain text.
-		if route.Find(r.Method, r.URL.Path) != function {
+		found := route.Find(r.Method, r.URL.Path)
+		if found.Function != function {
 			web.NoRoute(w, r)
-		} else if err := prepare(r); err != nil {
-			web.Fail(w, r, err)
-		} else {
-			r.URL.RawPath = "" // as on AWS, where the path comes decoded
-			mux.ServeHTTP(w, r)
+			return
 		}
+		caller, err := a.identify(r, found.Access)
+		if err == nil {
+			err = prepare(r)
+		}
+		if err != nil {
+			web.Fail(w, r, err)
+			return
+		}
+		r.URL.RawPath = "" // as on AWS, where the path comes decoded
+		mux.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), callerKey{}, caller)))
 	})
 }
 
-func (a *API) register(h huma.API, function route.Function) {
-	switch function {
-	case route.Create:
-		a.registerCreate(h)
-	case route.Stats:
-		a.registerStats(h)
-		a.registerService(h)
-		a.registerEdge(h)
-	case route.Redirect:
+func (a *API) identify(r *http.Request, access auth.Access) (caller auth.Caller, err error) {
+	if access.Role != "" {
+		if a.settings.BaseURL == "" { // between the two passes of a first deploy
+			return caller, fault.New(fault.Unavailable, "not_configured", "HOP_BASE_URL is not set. Finish the deploy.")
+		}
+		if caller, err = a.auth.Identify(r.Context(), r.Header.Get("Authorization")); err != nil {
+			return caller, err
+		}
 	}
+	caller.Address = web.Origin(a.settings.OriginSecrets).Client(r).Address
+	return caller, caller.Check(access)
+}
+
+func (a *API) register(o operations) {
+	a.registerCreate(o)
+	a.registerStats(o)
+	a.registerService(o)
+	a.registerLinks(o)
+	a.registerTeams(o)
+	a.registerModeration(o)
+	a.registerRemoval(o)
 }
 
 func humaConfig() huma.Config {
@@ -86,43 +115,57 @@ func humaConfig() huma.Config {
 	c.OpenAPIPath, c.DocsPath, c.SchemasPath, c.CreateHooks = "", "", "", nil
 	c.RejectUnknownQueryParameters = true // a misspelt tz must not quietly give UTC
 	c.Components.SecuritySchemes = map[string]*huma.SecurityScheme{
-		"key": {Type: "http", Scheme: "bearer", Description: "The admin key, or for one anonymous link its manageToken."},
+		"key": {Type: "http", Scheme: "bearer", Description: "The admin key, a workspace's key, or for one anonymous link its manageToken."},
 	}
 	return c
 }
 
-// The two kinds of an operation's Security.
-var (
-	keyRequired = []map[string][]string{{"key": {}}}
-	keyOptional = []map[string][]string{{"key": {}}, {}}
-)
+// operations takes those of one function, or with none, of all.
+type operations struct {
+	huma.API
+	function route.Function
+}
 
-// handle registers an operation whose errors become problems. refusals are the
-// 4xx statuses that it documents.
-func handle[In, Out any](h huma.API, op huma.Operation, run func(context.Context, *In) (*Out, error), refusals ...int) {
-	op.MaxBodyBytes = MaxBody + 1 // prepare has enforced the limit
-	op.Errors = append(refusals, http.StatusServiceUnavailable)
-	if op.Responses == nil {
-		op.Responses = map[string]*huma.Response{}
+// handle registers the operation at a method and path of route.All. Its errors become problems.
+func handle[In, Out any](o operations, at, id, summary string, run func(context.Context, auth.Caller, *In) (*Out, error), options ...func(*huma.Operation)) {
+	method, path, _ := strings.Cut(at, " ")
+	r := route.Find(method, path)
+	if o.function != "" && o.function != r.Function {
+		return
 	}
-	huma.Register(h, op, func(ctx context.Context, in *In) (*Out, error) {
-		out, err := run(ctx, in)
+	op := huma.Operation{OperationID: id, Method: method, Path: path, Summary: summary, MaxBodyBytes: MaxBody + 1} // prepare has enforced the limit
+	if r.Access.Role != "" {
+		op.Description, op.Security = "Needs the role "+string(r.Access.Role)+".", []map[string][]string{{"key": {}}}
+	}
+	if r.Access.Token {
+		op.Description += " The link's manageToken will do."
+	}
+	if r.Access.Anonymous {
+		op.Description, op.Security = op.Description+" On a public Hop, no key will do.", append(op.Security, map[string][]string{})
+	}
+	for _, option := range options {
+		option(&op)
+	}
+	huma.Register(o.API, op, func(ctx context.Context, in *In) (*Out, error) {
+		out, err := run(ctx, ctx.Value(callerKey{}).(auth.Caller), in)
 		if err != nil {
 			return nil, web.NewProblem(ctx, err)
 		}
 		return out, nil
 	})
-	delete(op.Responses, "422") // huma documents it, and Hop answers 400 instead
 }
 
-// Credentials is the part of a request that says who sent it. It is exported for huma's reflection.
-type Credentials struct {
-	Authorization string `header:"Authorization" hidden:"true"`
+func answers(status int) func(*huma.Operation) {
+	return func(op *huma.Operation) { op.DefaultStatus = status }
 }
 
-func (a *API) identify(ctx context.Context, c Credentials) (auth.Caller, error) {
-	if a.baseURL == "" { // between the two passes of a first deploy
-		return auth.Caller{}, fault.New(fault.Unavailable, "not_configured", "HOP_BASE_URL is not set. Finish the deploy.")
-	}
-	return a.auth.Identify(ctx, c.Authorization)
-}
+// response is an answer that is only a body.
+type response[T any] struct{ Body T }
+
+func respond[T any](body T, err error) (*response[T], error) { return &response[T]{body}, err }
+
+// request is a request that is only a body.
+type request[T any] struct{ Body T }
+
+// nothing is a request without parameters, or a 204.
+type nothing = struct{}

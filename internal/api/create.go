@@ -3,28 +3,38 @@ package api
 import (
 	"cmp"
 	"context"
+	"encoding/json"
+	"fmt"
 	"net/http"
 	"reflect"
+	"strconv"
+	"sync/atomic"
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"hop/internal/auth"
+	"hop/internal/challenge"
 	"hop/internal/fault"
-	"hop/internal/link"
+	"hop/internal/limit"
 	"hop/internal/shorten"
+	"hop/internal/web"
 )
+
+// maxBulkPasswords bounds the time that one request spends on slow hashes.
+const maxBulkPasswords = 50
 
 // NewLink is the body of a create.
 type NewLink struct {
-	LongURL        string         `json:"longUrl,omitempty" example:"https://go.dev/doc/" doc:"The target: http or https, up to 8,000 bytes. Required, here or as url."`
-	URL            string         `json:"url,omitempty" doc:"Another name for longUrl."`
-	CustomCode     string         `json:"customCode,omitempty" doc:"Letters, digits, - and _: 1 to 64 with a key, 4 to 20 without."`
-	TTL            *Whole         `json:"ttl,omitempty" doc:"Seconds until the link expires, up to a hundred years."`
-	ExpiresAt      string         `json:"expiresAt,omitempty" doc:"When the link expires, in RFC 3339. Not together with ttl."`
-	Reuse          bool           `json:"reuse,omitempty" doc:"Return the active link that this same request made before. Needs a key."`
-	Title          string         `json:"title,omitempty" doc:"Up to 500 characters."`
-	Tags           []string       `json:"tags,omitempty" doc:"Up to 20, of up to 64 characters each."`
-	RedirectStatus Whole          `json:"redirectStatus,omitempty" doc:"301, 302, 307 or 308. The default is 302."`
-	Cache          link.CacheMode `json:"cache,omitempty" doc:"When the cache may serve the link: auto (the default) once it is busy, always or never."`
+	Options
+	CustomCode string `json:"customCode,omitempty" doc:"Letters, digits, - and _: 1 to 64 with a key, 4 to 20 without."`
+	Reuse      bool   `json:"reuse,omitempty" doc:"Return the open link that this same request made before. Needs a key."`
+	Workspace  string `json:"workspace,omitempty" doc:"For the operator, the workspace to put the link in."`
+	Altcha     string `json:"altcha,omitempty" doc:"A solved challenge, in base64."`
+}
+
+func (n NewLink) request(idempotencyKey string) (shorten.Request, error) {
+	fields, err := n.fields()
+	return shorten.Request{Fields: fields, CustomCode: n.CustomCode, Reuse: n.Reuse, Workspace: n.Workspace, IdempotencyKey: idempotencyKey}, err
 }
 
 // CreatedLink is the answer to a create.
@@ -33,9 +43,15 @@ type CreatedLink struct {
 	ManageToken string `json:"manageToken,omitempty" doc:"For an anonymous link, the key to it alone. It is shown only here."`
 }
 
+// Repeatable is the header that makes a create safe to send again. It is exported for huma's reflection.
+type Repeatable struct {
+	IdempotencyKey string `header:"Idempotency-Key" maxLength:"255" doc:"For 24 hours, the same request with this key returns the same link."`
+}
+
 type createRequest struct {
-	Credentials
-	Body NewLink
+	Repeatable
+	Altcha string `header:"X-Altcha" doc:"Another place for altcha."`
+	Body   NewLink
 }
 
 type createResponse struct {
@@ -43,47 +59,130 @@ type createResponse struct {
 	Body   CreatedLink
 }
 
-func (a *API) registerCreate(h huma.API) {
-	created := h.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[CreatedLink](), true, "")
-	handle(h, huma.Operation{
-		OperationID: "shorten", Method: http.MethodPost, Path: "/api/shorten", Summary: "Make a short link",
-		DefaultStatus: http.StatusCreated, Security: keyOptional,
-		Responses: map[string]*huma.Response{
-			"200": {Description: "reuse found the link", Content: map[string]*huma.MediaType{"application/json": {Schema: created}}},
-		},
-	}, a.create, http.StatusBadRequest, http.StatusUnauthorized, http.StatusForbidden, http.StatusConflict, http.StatusRequestEntityTooLarge)
+// NewLinks is the body of a bulk create.
+type NewLinks struct {
+	Links []row `json:"links" nullable:"false" maxItems:"1000"`
 }
 
-func (a *API) create(ctx context.Context, r *createRequest) (*createResponse, error) {
-	caller, err := a.identify(ctx, r.Credentials)
+// row is judged apart, so that a bad one does not refuse the others.
+type row struct{ json.RawMessage }
+
+func (row) Schema(huma.Registry) *huma.Schema {
+	return &huma.Schema{Description: "The body of a create."}
+}
+
+type bulkRequest struct {
+	Repeatable
+	Body NewLinks
+}
+
+func (a *API) registerCreate(o operations) {
+	schemas := o.OpenAPI().Components.Schemas
+	handle(o, "POST /api/shorten", "shorten", "Make a short link", a.create, answers(http.StatusCreated), func(op *huma.Operation) {
+		content := func(contentType string, t reflect.Type) map[string]*huma.MediaType {
+			return map[string]*huma.MediaType{contentType: {Schema: schemas.Schema(t, true, "")}}
+		}
+		op.Responses = map[string]*huma.Response{
+			"200":     {Description: "reuse found the link", Content: content("application/json", reflect.TypeFor[CreatedLink]())},
+			"default": {Description: "Error", Content: content(web.ProblemType, reflect.TypeFor[web.Problem]())},
+		}
+	})
+	handle(o, "POST /api/links/bulk", "shortenMany", "Make up to 1,000 links", func(ctx context.Context, caller auth.Caller, r *bulkRequest) (*response[Results], error) {
+		return a.createMany(ctx, caller, r, schemas)
+	})
+	handle(o, "GET /api/challenge", "challenge", "Get a proof-of-work challenge", a.challenge)
+}
+
+func (a *API) create(ctx context.Context, caller auth.Caller, r *createRequest) (*createResponse, error) {
+	request, err := r.Body.request(r.IdempotencyKey)
 	if err != nil {
 		return nil, err
 	}
-	request, err := r.Body.request()
-	if err != nil {
+	result, usage, err := a.links.Create(ctx, caller, request, cmp.Or(r.Body.Altcha, r.Altcha))
+	if tellUsage(ctx, usage); err != nil {
 		return nil, err
 	}
-	result, err := a.shorten.Create(ctx, caller, request)
-	if err != nil {
-		return nil, err
-	}
-	out := &createResponse{Status: http.StatusCreated, Body: CreatedLink{Link: a.show(result.Link), ManageToken: result.ManageToken}}
+	return &createResponse{Status: statusOf(result), Body: CreatedLink{Link: a.show(result.Link), ManageToken: result.ManageToken}}, nil
+}
+
+func statusOf(result shorten.Result) int {
 	if result.Reused {
-		out.Status = http.StatusOK
+		return http.StatusOK
 	}
-	return out, nil
+	return http.StatusCreated
 }
 
-func (n NewLink) request() (shorten.Request, error) {
-	url := cmp.Or(n.LongURL, n.URL)
-	if url == "" {
-		return shorten.Request{}, fault.New(fault.Invalid, "invalid_url", "longUrl is required.")
+// tellUsage sends the RateLimit headers of the IETF's current draft, and the older three that most clients read.
+func tellUsage(ctx context.Context, u limit.Usage) {
+	if u.Count == 0 {
+		return
 	}
-	if n.URL != "" && n.URL != url {
-		return shorten.Request{}, fault.New(fault.Invalid, "invalid_url", "longUrl and url differ. Give only one.")
+	header, remaining := web.Header(ctx), max(u.Count-u.Used, 0)
+	header.Set("RateLimit-Policy", fmt.Sprintf(`"create";q=%d;w=%s`, u.Count, web.Seconds(u.Window)))
+	header.Set("RateLimit", fmt.Sprintf(`"create";r=%d;t=%s`, remaining, web.Seconds(u.Reset)))
+	header.Set("RateLimit-Limit", fmt.Sprint(u.Count))
+	header.Set("RateLimit-Remaining", fmt.Sprint(remaining))
+	header.Set("RateLimit-Reset", web.Seconds(u.Reset))
+}
+
+func (a *API) createMany(ctx context.Context, caller auth.Caller, r *bulkRequest, schemas huma.Registry) (*response[Results], error) {
+	n := len(r.Body.Links)
+	requests, drafts, errs := make([]shorten.Request, n), make([]*shorten.Draft, n), make([]error, n)
+	passwords := 0
+	for i, raw := range r.Body.Links {
+		var key string
+		if r.IdempotencyKey != "" {
+			key = fmt.Sprint(r.IdempotencyKey, "\x00", i)
+		}
+		body, err := decodeRow[NewLink](schemas, raw.RawMessage)
+		requests[i], errs[i] = body.request(key)
+		if errs[i] = cmp.Or(err, errs[i]); requests[i].Password != nil && *requests[i].Password != "" {
+			passwords++
+		}
 	}
-	return shorten.Request{
-		URL: url, CustomCode: n.CustomCode, Reuse: n.Reuse, Title: n.Title, Tags: n.Tags,
-		RedirectStatus: int(n.RedirectStatus), TTL: (*int64)(n.TTL), ExpiresAt: n.ExpiresAt, Cache: n.Cache,
-	}, nil
+	if passwords > maxBulkPasswords {
+		return nil, fault.New(fault.Invalid, "too_many_passwords", "One request makes at most %d links with a password.", maxBulkPasswords)
+	}
+	var fresh atomic.Int64
+	eachRow(n, strconv.Itoa, func(i int) {
+		if errs[i] == nil {
+			if drafts[i], errs[i] = a.links.Draft(ctx, caller, requests[i]); errs[i] == nil && drafts[i].New() {
+				fresh.Add(1)
+			}
+		}
+	})
+	usage, err := a.links.Admit(ctx, caller, fresh.Load(), "")
+	if tellUsage(ctx, usage); err != nil {
+		return nil, err
+	}
+	results := make([]Result, n)
+	eachRow(n, func(i int) string { return clash(requests[i], i) }, func(i int) {
+		var result shorten.Result
+		if errs[i] == nil {
+			result, errs[i] = a.links.Commit(ctx, drafts[i])
+		}
+		if errs[i] == nil {
+			results[i] = Result{Status: statusOf(result), Link: new(a.show(result.Link))}
+		}
+	})
+	return respondRows(ctx, results, errs)
+}
+
+// clash is the same for rows that could want the same code.
+func clash(r shorten.Request, row int) string {
+	switch {
+	case r.CustomCode != "":
+		return "code " + r.CustomCode
+	case r.Reuse && r.URL != nil:
+		return "url " + *r.URL
+	}
+	return strconv.Itoa(row)
+}
+
+func (a *API) challenge(ctx context.Context, _ auth.Caller, _ *nothing) (*response[challenge.Challenge], error) {
+	secret, err := a.store.EnsureSecret(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return respond(challenge.New(secret, a.now()))
 }

@@ -2,11 +2,9 @@ package api
 
 import (
 	"context"
-	"net/http"
 	"time"
 
-	"github.com/danielgtaylor/huma/v2"
-
+	"hop/internal/auth"
 	"hop/internal/edge"
 )
 
@@ -19,23 +17,10 @@ type Edge struct {
 	TicketlessHit time.Time   `json:"ticketlessHitAt,omitzero" doc:"When the cache last served a redirect that could not be counted."`
 }
 
-func (a *API) registerEdge(h huma.API) {
-	handle(h, huma.Operation{
-		OperationID: "edge", Method: http.MethodGet, Path: "/api/edge", Summary: "Get the state of edge counting", Security: keyRequired,
-	}, a.edge, http.StatusUnauthorized, http.StatusForbidden)
-}
-
-func (a *API) edge(ctx context.Context, r *Credentials) (*response[Edge], error) {
-	caller, err := a.identify(ctx, *r)
-	if err == nil {
-		err = caller.MustOperate()
-	}
-	if err != nil {
-		return nil, err
-	}
+func (a *API) edge(ctx context.Context, _ auth.Caller, _ *nothing) (*response[Edge], error) {
 	state, err := a.store.EdgeState(ctx)
 	return &response[Edge]{Edge{
-		Status: a.cache.Status(state, a.now()), CacheSeconds: int(a.cache.Lifetime.Seconds()),
+		Status: a.settings.Cache().Status(state, a.now()), CacheSeconds: a.settings.CacheSeconds,
 		FirstDelivery: state.FirstDelivery, LastDelivery: state.LastDelivery, TicketlessHit: state.TicketlessHit,
 	}}, err
 }

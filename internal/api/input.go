@@ -9,6 +9,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"reflect"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -85,6 +86,23 @@ func refusal(status int, message string, causes []error) error {
 	}
 	slices.Sort(details)
 	return fault.New(fault.Invalid, code, "%s", strings.Join(details[:min(len(details), maxCauses)], " "))
+}
+
+// decodeRow reads part of a body as huma reads a whole one.
+func decodeRow[T any](schemas huma.Registry, raw []byte) (value T, err error) {
+	var parsed any
+	var result huma.ValidateResult
+	if err = json.Unmarshal(raw, &parsed); err == nil {
+		huma.Validate(schemas, schemas.Schema(reflect.TypeFor[T](), true, ""), huma.NewPathBuffer([]byte("row"), len("row")), huma.ModeWriteToServer, parsed, &result)
+		err = json.Unmarshal(raw, &value)
+	}
+	if len(result.Errors) > 0 {
+		return value, refusal(http.StatusUnprocessableEntity, "row is not valid", result.Errors)
+	}
+	if err != nil {
+		return value, fault.New(fault.Invalid, "invalid_request", "The row is not the body of a create: %.200s.", err.Error())
+	}
+	return value, nil
 }
 
 // fieldName drops the "body." or "query." that starts a location.

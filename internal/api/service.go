@@ -6,10 +6,10 @@ import (
 	"net/http"
 	"time"
 
+	"hop/internal/auth"
+
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
-
-	"hop/internal/route"
 )
 
 // healthTimeout makes a table that hangs a 503, before the prober gives up.
@@ -20,23 +20,20 @@ type Health struct {
 	Status string `json:"status" enum:"ok"`
 }
 
-func (a *API) registerService(h huma.API) {
-	// The mux gives HEAD to a GET route. Monitors add parameters to defeat caches.
-	handle(h, huma.Operation{
-		OperationID: "health", Method: http.MethodGet, Path: "/health", Summary: "Check that the table answers", SkipValidateParams: true,
-	}, a.health)
-	handle(h, huma.Operation{
-		OperationID: "openapi", Method: http.MethodGet, Path: "/api/openapi.json", Summary: "Get this document", SkipValidateParams: true,
-	}, a.openAPI)
+func (a *API) registerService(o operations) {
+	// Monitors add parameters to defeat caches. The mux gives HEAD to a GET route.
+	anyQuery := func(op *huma.Operation) { op.SkipValidateParams = true }
+	handle(o, "GET /health", "health", "Check that the table answers", a.health, anyQuery)
+	handle(o, "GET /api/openapi.json", "openapi", "Get this document", a.openAPI, anyQuery)
 }
 
-func (a *API) health(ctx context.Context, _ *struct{}) (*response[Health], error) {
+func (a *API) health(ctx context.Context, _ auth.Caller, _ *nothing) (*response[Health], error) {
 	ctx, cancel := context.WithTimeout(ctx, healthTimeout)
 	defer cancel()
 	return &response[Health]{Health{Status: "ok"}}, a.store.Ping(ctx)
 }
 
-func (a *API) openAPI(context.Context, *struct{}) (*response[json.RawMessage], error) {
+func (a *API) openAPI(context.Context, auth.Caller, *nothing) (*response[json.RawMessage], error) {
 	document, err := a.document()
 	return &response[json.RawMessage]{document}, err
 }
@@ -44,11 +41,10 @@ func (a *API) openAPI(context.Context, *struct{}) (*response[json.RawMessage], e
 // describe makes the document of all functions' routes.
 func (a *API) describe() ([]byte, error) {
 	h := humago.New(http.NewServeMux(), humaConfig())
-	a.register(h, route.Create)
-	a.register(h, route.Stats)
+	a.register(operations{API: h})
 	describeRedirect(h.OpenAPI())
-	if a.baseURL != "" {
-		h.OpenAPI().Servers = []*huma.Server{{URL: a.baseURL}}
+	if a.settings.BaseURL != "" {
+		h.OpenAPI().Servers = []*huma.Server{{URL: a.settings.BaseURL}}
 	}
 	return json.Marshal(h.OpenAPI())
 }
@@ -57,8 +53,10 @@ func (a *API) describe() ([]byte, error) {
 func describeRedirect(document *huma.OpenAPI) {
 	text := &huma.Schema{Type: huma.TypeString}
 	responses := map[string]*huma.Response{
-		"404": {Description: "There is no such link"},
-		"410": {Description: "The link has expired"},
+		"200": {Description: "A page that asks for the password or for a browser, or with + after the code, the preview"},
+		"404": {Description: "There is no such link, or it is not open yet"},
+		"410": {Description: "The link is expired, used up, disabled, deleted, blocked or taken down"},
+		"429": {Description: "The address has asked for many unknown codes"},
 		"503": {Description: "The table is not answering"},
 	}
 	for _, status := range []string{"301", "302", "307", "308"} {

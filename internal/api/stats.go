@@ -2,11 +2,9 @@ package api
 
 import (
 	"context"
-	"net/http"
 	"time"
 
-	"github.com/danielgtaylor/huma/v2"
-
+	"hop/internal/auth"
 	"hop/internal/click"
 	"hop/internal/rollup"
 	"hop/internal/stats"
@@ -35,17 +33,20 @@ type Stats struct {
 	Interval stats.Interval `json:"interval" enum:"hour,day,month"`
 	AsOf     time.Time      `json:"asOf" doc:"When the figures were read."`
 	Counts
-	Visitors  int64         `json:"visitors" doc:"An estimate of the distinct visitors behind clicks."`
-	Series    []stats.Point `json:"series" nullable:"false"`
-	Referrers []stats.Row   `json:"referrers" nullable:"false"`
-	Countries []stats.Row   `json:"countries" nullable:"false"`
-	Devices   []stats.Row   `json:"devices" nullable:"false"`
-	Browsers  []stats.Row   `json:"browsers" nullable:"false"`
-	OS        []stats.Row   `json:"os" nullable:"false"`
+	Visitors     int64         `json:"visitors" doc:"An estimate of the distinct visitors behind clicks."`
+	QRScans      int64         `json:"qrScans" doc:"The clicks that came from the link's QR code."`
+	Series       []stats.Point `json:"series" nullable:"false"`
+	Referrers    []stats.Row   `json:"referrers" nullable:"false"`
+	Countries    []stats.Row   `json:"countries" nullable:"false"`
+	Devices      []stats.Row   `json:"devices" nullable:"false"`
+	Browsers     []stats.Row   `json:"browsers" nullable:"false"`
+	OS           []stats.Row   `json:"os" nullable:"false"`
+	UTMSources   []stats.Row   `json:"utmSources" nullable:"false" doc:"By the utm_source on the short link."`
+	UTMCampaigns []stats.Row   `json:"utmCampaigns" nullable:"false"`
 }
 
 type statsRequest struct {
-	LinkRequest
+	OnLink
 	From     string         `query:"from" example:"2026-01-01" doc:"The first day, in tz. The default is 29 days before to."`
 	To       string         `query:"to" example:"2026-01-31" doc:"The last day, in tz. The default is today."`
 	TZ       string         `query:"tz" example:"Asia/Kolkata" doc:"An IANA time zone. The default is UTC."`
@@ -53,22 +54,15 @@ type statsRequest struct {
 	Bots     string         `query:"bots" enum:"include,exclude" doc:"exclude leaves bots out of all but botClicks."`
 }
 
-// response is an answer that is only a body.
-type response[T any] struct{ Body T }
-
-func (a *API) registerStats(h huma.API) {
-	handle(h, huma.Operation{
-		OperationID: "info", Method: http.MethodGet, Path: "/api/info/{code}",
-		Summary: "Get a link and its lifetime clicks", Security: keyRequired,
-	}, a.info, http.StatusBadRequest, http.StatusUnauthorized, http.StatusNotFound)
-	handle(h, huma.Operation{
-		OperationID: "stats", Method: http.MethodGet, Path: "/api/stats/{code}",
-		Summary: "Get a link's clicks over a period", Security: keyRequired,
-	}, a.stats, http.StatusBadRequest, http.StatusUnauthorized, http.StatusNotFound)
+func (a *API) registerStats(o operations) {
+	handle(o, "GET /api/info/{code}", "info", "Get a link and its lifetime clicks", a.info)
+	handle(o, "GET /api/stats/{code}", "stats", "Get a link's clicks over a period", a.stats)
+	handle(o, "GET /api/qr/{code}", "qr", "Get a link's QR code", a.qr, answersImages)
+	handle(o, "GET /api/edge", "edge", "Get the state of edge counting", a.edge)
 }
 
-func (a *API) info(ctx context.Context, r *LinkRequest) (*response[LinkInfo], error) {
-	l, err := a.find(ctx, *r)
+func (a *API) info(ctx context.Context, caller auth.Caller, r *OnLink) (*response[LinkInfo], error) {
+	l, err := a.links.Find(ctx, caller, r.Code)
 	if err != nil {
 		return nil, err
 	}
@@ -87,8 +81,8 @@ func (a *API) info(ctx context.Context, r *LinkRequest) (*response[LinkInfo], er
 	}}, nil
 }
 
-func (a *API) stats(ctx context.Context, r *statsRequest) (*response[Stats], error) {
-	l, err := a.find(ctx, r.LinkRequest)
+func (a *API) stats(ctx context.Context, caller auth.Caller, r *statsRequest) (*response[Stats], error) {
+	l, err := a.links.Find(ctx, caller, r.Code)
 	if err != nil {
 		return nil, err
 	}
@@ -112,5 +106,6 @@ func (a *API) stats(ctx context.Context, r *statsRequest) (*response[Stats], err
 		Visitors: report.Visitors, Series: report.Series,
 		Referrers: report.Breakdowns[click.Referrer], Countries: report.Breakdowns[click.Country],
 		Devices: report.Breakdowns[click.Device], Browsers: report.Breakdowns[click.Browser], OS: report.Breakdowns[click.OS],
+		UTMSources: report.Breakdowns[click.UTMSource], UTMCampaigns: report.Breakdowns[click.UTMCampaign], QRScans: report.Of(click.Channel, click.ByQR),
 	}}, nil
 }

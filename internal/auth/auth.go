@@ -1,76 +1,67 @@
-// Package auth says who is calling, and what they may see.
 package auth
 
 import (
+	"cmp"
 	"context"
+	"crypto/hmac"
+	"crypto/rand"
 	"crypto/sha256"
 	"crypto/subtle"
 	"encoding/base32"
-	"fmt"
-	"io"
+	"encoding/hex"
+	"errors"
 	"strings"
+	"time"
 
+	"hop/internal/audit"
 	"hop/internal/fault"
-	"hop/internal/link"
 )
 
 // The prefixes let secret scanners, and Hop, tell the kinds apart.
 const (
 	adminPrefix  = "hop_admin_"
+	keyPrefix    = "hop_key_"
 	managePrefix = "hop_link_"
 )
 
-// The errors for a caller who is not let in.
+// The errors for a caller who is not let in, and for a key that is asked about.
 var (
 	ErrKeyRequired = fault.New(fault.Unauthorized, "key_required", "This needs a key. Send it as Authorization: Bearer KEY.")
 	ErrBadKey      = fault.New(fault.Unauthorized, "invalid_key", "That key is not valid.")
+	ErrNoKey       = fault.New(fault.NotFound, "key_not_found", "There is no key with that id.")
 )
 
-// Caller is who sent a request. The zero value is anonymous.
-type Caller struct {
-	// Operator has the admin key.
-	Operator bool
-	// tokenHash is set for a caller with a manage token, which is checked against each link.
-	tokenHash []byte
+// Workspace is a team's links and keys. Its JSON is both the stored form and the API's.
+type Workspace struct {
+	ID        string    `json:"id"`
+	Name      string    `json:"name"`
+	CreatedAt time.Time `json:"createdAt,omitzero"`
+	Erased    bool      `json:"erased,omitempty"`
 }
 
-// HasKey reports whether the caller is more than a member of the public.
-func (c Caller) HasKey() bool { return c.Operator }
-
-// Anonymous reports whether the caller sent no credentials.
-func (c Caller) Anonymous() bool { return !c.HasKey() && c.tokenHash == nil }
-
-// MustOperate returns an error unless the caller is the operator.
-func (c Caller) MustOperate() error {
-	switch {
-	case c.Anonymous():
-		return ErrKeyRequired
-	case !c.Operator:
-		return fault.New(fault.Forbidden, "forbidden", "This needs the admin key.")
-	}
-	return nil
+// Key is all about an API key but its secret. Its JSON is both the stored form and the API's.
+type Key struct {
+	ID        string    `json:"id"`
+	Name      string    `json:"name"`
+	Workspace string    `json:"workspace"`
+	Role      Role      `json:"role" enum:"viewer,editor,owner"`
+	CreatedAt time.Time `json:"createdAt"`
+	RevokedAt time.Time `json:"revokedAt,omitzero"`
 }
 
-// Workspace returns where the caller's new links go.
-func (c Caller) Workspace() string {
-	if c.Operator {
-		return link.DefaultWorkspace
-	}
-	return link.PublicWorkspace
-}
-
-// Sees reports whether the caller may know of l.
-func (c Caller) Sees(l *link.Link) bool {
-	return c.Operator || matches(c.tokenHash, l.ManageTokenHash)
-}
+// Actor returns the Name of a caller with the key of that id.
+func Actor(keyID string) string { return "key:" + keyID }
 
 // Store is what auth needs of the data model.
 type Store interface {
 	AdminKeyHash(ctx context.Context) (hash []byte, rev int64, err error)
-	SetAdminKeyHash(ctx context.Context, hash []byte, rev int64) error
+	SetAdminKeyHash(ctx context.Context, act audit.Act, hash []byte, rev int64) error
+	// Key returns a key and its secret's hash, or ErrNoKey.
+	Key(ctx context.Context, id string) (Key, []byte, error)
 }
 
-// Authenticator checks credentials.
+// Authenticator checks credentials. It keeps no copy of what is stored, so a
+// reset or revocation takes effect with the next request.
 type Authenticator struct {
 	store    Store
 	adminKey string
@@ -81,44 +72,76 @@ func New(store Store, adminKey string) *Authenticator {
 	return &Authenticator{store: store, adminKey: adminKey}
 }
 
-// Identify returns the caller who sent that Authorization header. It keeps no
-// copy of the stored key, so a reset takes effect with the next request.
+// Identify returns the caller who sent that Authorization header.
 func (a *Authenticator) Identify(ctx context.Context, authorization string) (Caller, error) {
 	if authorization == "" {
 		return Caller{}, nil
 	}
-	scheme, key, _ := strings.Cut(authorization, " ")
-	if key = strings.TrimSpace(key); !strings.EqualFold(scheme, "Bearer") || key == "" {
+	scheme, secret, _ := strings.Cut(authorization, " ")
+	if secret = strings.TrimSpace(secret); !strings.EqualFold(scheme, "Bearer") || secret == "" {
 		return Caller{}, fault.New(fault.Unauthorized, ErrBadKey.Code, "The Authorization header must be the word Bearer, a space and the key.")
 	}
-	if strings.HasPrefix(key, managePrefix) {
-		return Caller{tokenHash: hash(key)}, nil
-	}
-	want := hash(a.adminKey)
-	if a.adminKey == "" {
-		var err error
-		if want, _, err = a.store.AdminKeyHash(ctx); err != nil {
-			return Caller{}, err
-		}
-	}
-	if !matches(hash(key), want) {
+	switch {
+	case a.adminKey != "" && matches(hash(secret), hash(a.adminKey)):
+		return Caller{Role: Operator}, nil
+	case strings.HasPrefix(secret, managePrefix):
+		return Caller{tokenHash: hash(secret)}, nil
+	case strings.HasPrefix(secret, keyPrefix):
+		return a.member(ctx, secret)
+	case a.adminKey != "":
 		return Caller{}, ErrBadKey
 	}
-	return Caller{Operator: true}, nil
-}
-
-// NewManageToken returns a token for one link, and the hash to store with it.
-func NewManageToken(random io.Reader) (token string, tokenHash []byte, err error) {
-	token, err = newToken(managePrefix, random)
-	return token, hash(token), err
-}
-
-func newToken(prefix string, random io.Reader) (string, error) {
-	var b [20]byte
-	if _, err := io.ReadFull(random, b[:]); err != nil {
-		return "", fmt.Errorf("make a key: %w", err)
+	want, _, err := a.store.AdminKeyHash(ctx)
+	if err != nil || !matches(hash(secret), want) {
+		return Caller{}, cmp.Or[error](err, ErrBadKey)
 	}
-	return prefix + strings.ToLower(base32.StdEncoding.EncodeToString(b[:])), nil
+	return Caller{Role: Operator}, nil
+}
+
+func (a *Authenticator) member(ctx context.Context, secret string) (Caller, error) {
+	key, want, err := a.store.Key(ctx, keyID(secret))
+	switch {
+	case errors.Is(err, ErrNoKey) || err == nil && !matches(hash(secret), want):
+		return Caller{}, ErrBadKey
+	case err != nil:
+		return Caller{}, err
+	case !key.RevokedAt.IsZero():
+		return Caller{}, fault.New(fault.Unauthorized, ErrBadKey.Code, "That key has been revoked.")
+	}
+	return Caller{Role: key.Role, Workspace: key.Workspace, ID: Actor(key.ID)}, nil
+}
+
+// NewKey returns the secret of a new key, its id, and the hash to store.
+func NewKey() (secret, id string, secretHash []byte) {
+	secret = newSecret(keyPrefix)
+	return secret, keyID(secret), hash(secret)
+}
+
+// keyID comes from the secret, so that one read finds a key.
+func keyID(secret string) string { return hex.EncodeToString(hash("id\x00" + secret)[:8]) }
+
+// ManageToken returns the token for one link, and the hash to store with it. With an
+// idempotency key it derives from that, so that a repeated create can show it again.
+func ManageToken(secret []byte, linkID, idempotencyKey string) (token string, tokenHash []byte) {
+	token = newSecret(managePrefix)
+	if idempotencyKey != "" {
+		mac := hmac.New(sha256.New, secret)
+		mac.Write([]byte("token\x00" + linkID + idempotencyKey))
+		token = spell(managePrefix, mac.Sum(nil))
+	}
+	return token, hash(token)
+}
+
+const secretBytes = 20
+
+func newSecret(prefix string) string {
+	b := make([]byte, secretBytes)
+	_, _ = rand.Read(b) // it never fails
+	return spell(prefix, b)
+}
+
+func spell(prefix string, b []byte) string {
+	return prefix + strings.ToLower(base32.StdEncoding.EncodeToString(b[:secretBytes]))
 }
 
 // hash is fast, since a key of 160 random bits cannot be guessed at any speed.

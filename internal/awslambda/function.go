@@ -13,13 +13,14 @@ import (
 
 	"hop/internal/config"
 	"hop/internal/metrics"
+	"hop/internal/review"
 	"hop/internal/store"
 	"hop/internal/table/dynamo"
 )
 
 // Function is what every function starts with.
 type Function struct {
-	Settings config.Settings
+	Settings *config.Settings
 	Store    *store.Store
 	Log      *slog.Logger
 	Meter    metrics.Meter
@@ -33,11 +34,16 @@ func Init() Function {
 	}
 	Check(err)
 	return Function{
-		Settings: settings,
+		Settings: &settings,
 		Store:    store.New(dynamo.New(dynamodb.NewFromConfig(Config(), dynamo.Options(settings.DynamoDBEndpoint)), settings.Table)),
 		Log:      settings.Logger(os.Stdout),
 		Meter:    metrics.Embedded{Log: unfiltered(), Now: time.Now, Namespace: "Hop/" + settings.Stack},
 	}
+}
+
+// Queue returns the review queue.
+func (f Function) Queue() review.Queue {
+	return review.Queue{Store: f.Store, Meter: f.Meter, Log: f.Log, Now: time.Now}
 }
 
 // Config returns the region and credentials that Lambda puts in the environment.

@@ -1,13 +1,16 @@
 package awslambda
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/aws/aws-lambda-go/events"
 
 	"hop/internal/click"
+	"hop/internal/link"
 	"hop/internal/metrics"
 	"hop/internal/store"
+	"hop/internal/table"
 	"hop/internal/table/dynamo"
 )
 
@@ -15,40 +18,50 @@ import (
 type StreamHandler = func(context.Context, events.DynamoDBEvent) (events.DynamoDBEventResponse, error)
 
 // ClickStream returns the Lambda handler that hands the stream's new batches to apply.
-// Lambda delivers again from the first record that is reported as failed. A record that
-// cannot be read does not keep the others from being applied, and ends in the failure bucket.
 func (f Function) ClickStream(apply func(context.Context, []click.Batch) error) StreamHandler {
+	return stream(f, store.ClicksTopic, store.DecodeBatch, func(ctx context.Context, batches []click.Batch) error {
+		err := apply(ctx, batches)
+		if err != nil {
+			f.Meter.Add(metrics.AggregateFailures, 1)
+		}
+		return err
+	})
+}
+
+// LinkStream returns the Lambda handler that hands the stream's link changes to handle.
+func (f Function) LinkStream(handle func(context.Context, []*link.Link) error) StreamHandler {
+	return stream(f, store.LinksTopic, store.DecodeLink, handle)
+}
+
+// stream reports failures so that Lambda delivers again from the first of them. A record that
+// cannot be read does not keep the others from being handled, and ends in the failure bucket.
+func stream[T any](f Function, topic string, decode func(table.Item) (T, error), handle func(context.Context, []T) error) StreamHandler {
 	return func(ctx context.Context, event events.DynamoDBEvent) (response events.DynamoDBEventResponse, _ error) {
 		ctx, cancel := leavingTime(ctx)
 		defer cancel()
 		fail := func(record events.DynamoDBEventRecord, err error) {
-			f.Log.Error("clicks are not counted yet", "sequenceNumber", record.Change.SequenceNumber, "error", err)
-			f.Meter.Add(metrics.AggregateFailures, 1)
+			f.Log.Error("stream records are not handled yet", "topic", topic, "sequenceNumber", record.Change.SequenceNumber, "error", err)
 			response.BatchItemFailures = append(response.BatchItemFailures,
 				events.DynamoDBBatchItemFailure{ItemIdentifier: record.Change.SequenceNumber})
 		}
-		var batches []click.Batch
+		var values []T
 		for _, record := range event.Records {
-			if !dynamo.HasTopic(record, store.ClicksTopic) {
-				continue // the template's filter drops these, but an emulator may not
+			if !dynamo.HasTopic(record, topic) {
+				continue // the template's filter drops these, but an emulator or a replay may not
 			}
-			if batch, err := decodeRecord(record); err != nil {
-				fail(record, err)
+			item, err := dynamo.FromStream(record)
+			if value, decodeErr := decode(item); err != nil || decodeErr != nil {
+				fail(record, cmp.Or(err, decodeErr))
 			} else {
-				batches = append(batches, batch)
+				values = append(values, value)
 			}
 		}
-		if err := apply(ctx, batches); err != nil {
+		if len(values) == 0 {
+			return response, nil
+		}
+		if err := handle(ctx, values); err != nil {
 			fail(event.Records[0], err)
 		}
 		return response, nil
 	}
-}
-
-func decodeRecord(record events.DynamoDBEventRecord) (click.Batch, error) {
-	item, err := dynamo.FromStream(record)
-	if err != nil {
-		return click.Batch{}, err
-	}
-	return store.DecodeBatch(item)
 }

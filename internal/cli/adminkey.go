@@ -2,9 +2,9 @@ package cli
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -28,7 +28,7 @@ func resetKey(cmd *cobra.Command, st *store.Store, stack deploy.Stack) error {
 	if stack.Outputs["AdminKeySource"] == "parameter" {
 		return errors.New("this stack's key is its HOP_ADMIN_KEY: deploy with another, or run `HOP_ADMIN_KEY= make deploy` and then this again")
 	}
-	key, err := auth.ResetAdminKey(cmd.Context(), st, rand.Reader)
+	key, err := auth.ResetAdminKey(cmd.Context(), st, time.Now())
 	if err != nil {
 		return err
 	}
@@ -43,7 +43,7 @@ func signInHelp(ctx context.Context, st *store.Store, keyIsSetting bool) (string
 	if keyIsSetting {
 		return how + " It is the value of HOP_ADMIN_KEY.", nil
 	}
-	key, err := auth.EnsureAdminKey(ctx, st, rand.Reader)
+	key, err := auth.EnsureAdminKey(ctx, st, time.Now())
 	if key == "" {
 		return how + " It was shown when it was made; `hop admin-key reset` makes a new one.", err
 	}

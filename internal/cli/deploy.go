@@ -51,6 +51,9 @@ func runDeploy(cmd *cobra.Command, plan deploy.Plan) error {
 	if p := r.stack.Parameters; p["DomainName"] != "" && p["HostedZoneId"] == "" {
 		cmd.Printf("In your DNS, point %s to %s\n", p["DomainName"], strings.TrimPrefix(p["AssignedUrl"], "https://"))
 	}
+	if plan.Parameters["WafRateLimit"] == "0" {
+		cmd.Printf("If there is a stack %s in us-east-1, delete it: it costs money even unused.\n", plan.Name.Companion("waf").Stack)
+	}
 	r.connect(r.stack.Outputs["Table"], "")
 	signIn, err := signInHelp(ctx, store.New(r.table), r.stack.Outputs["AdminKeySource"] == "parameter")
 	if err != nil {

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"os"
 	"strconv"
@@ -13,10 +15,12 @@ import (
 	"hop/internal/awslambda"
 	"hop/internal/click"
 	"hop/internal/config"
+	"hop/internal/linkwatch"
 	"hop/internal/logbucket"
 	"hop/internal/metrics"
 	"hop/internal/replay"
 	"hop/internal/store"
+	"hop/internal/webrisk"
 )
 
 func replayCommand() *cobra.Command {
@@ -56,7 +60,7 @@ func (r remote) asFunction(cmd *cobra.Command) (awslambda.Function, error) {
 		settings.ClickRetentionDays = days
 	}
 	log := settings.Logger(cmd.ErrOrStderr())
-	return awslambda.Function{Settings: settings, Store: store.New(r.table), Log: log, Meter: metrics.Discard{}}, err
+	return awslambda.Function{Settings: &settings, Store: store.New(r.table), Log: log, Meter: metrics.Discard{}}, err
 }
 
 func replayTable(cmd *cobra.Command, f awslambda.Function) error {
@@ -71,9 +75,16 @@ func replayTable(cmd *cobra.Command, f awslambda.Function) error {
 
 func replayBucket(cmd *cobra.Command, r remote, f awslambda.Function) error {
 	client := s3.NewFromConfig(r.config)
+	// What was cached has long expired, so there is nothing to invalidate.
+	watcher := linkwatch.Watcher{Store: f.Store, Queue: f.Queue(), Checker: webrisk.New(f.Settings), Log: f.Log, Now: time.Now}
+	if watcher.Checker == nil && r.stack.Outputs["WebRisk"] == "true" {
+		watcher.Checker = noKey{}
+	}
 	replayer := replay.Replayer{
 		S3: client, Bucket: r.stack.Outputs["FailureBucket"], Logs: logbucket.New(f, client),
-		Clicks: f.ClickStream(aggregate.New(f.Store, time.Now, f.Settings.ClickRetention()).Apply),
+		Streams: []awslambda.StreamHandler{
+			f.ClickStream(aggregate.New(f.Store, time.Now, f.Settings.ClickRetention()).Apply), f.LinkStream(watcher.Handle),
+		},
 	}
 	if replayer.Bucket == "" {
 		return fmt.Errorf("name the stack with --stack, or read table %s with --scan", r.name)
@@ -92,4 +103,11 @@ func replayBucket(cmd *cobra.Command, r remote, f awslambda.Function) error {
 		err = fmt.Errorf("%d could not be replayed, and stay in bucket %s", failed, replayer.Bucket)
 	}
 	return err
+}
+
+// noKey sends links to the review queue unchecked, where the stack has a key that this command has not been given.
+type noKey struct{}
+
+func (noKey) Threats(context.Context, string) ([]string, error) {
+	return nil, errors.New("HOP_WEB_RISK_KEY is not set here")
 }

@@ -16,6 +16,8 @@ type Visit struct {
 	Country   string
 	UserAgent string
 	Referer   string
+	// Query is the short link's own, as it was sent.
+	Query string
 }
 
 // Dimension is something that clicks are broken down by.
@@ -28,6 +30,9 @@ const (
 	Device
 	Browser
 	OS
+	Channel
+	UTMSource
+	UTMCampaign
 	Dimensions // how many there are
 )
 
@@ -35,10 +40,14 @@ const (
 const (
 	Direct  = "direct"
 	Unknown = "unknown"
+	None    = "none"
+	// A click's channel is one of these two.
+	ByLink = "link"
+	ByQR   = "qr"
 )
 
 // MaxLengths is the most bytes in each dimension's names. The bounds on stored items rest on it.
-var MaxLengths = [Dimensions]int{Referrer: 100, Country: 7, Device: 7, Browser: 32, OS: 16}
+var MaxLengths = [Dimensions]int{Referrer: 100, Country: 7, Device: 7, Browser: 32, OS: 16, Channel: 7, UTMSource: 64, UTMCampaign: 64}
 
 // Click is what Hop keeps of a visit.
 type Click struct {
@@ -49,4 +58,12 @@ type Click struct {
 	Visitor uint64
 	Bot     bool
 	Names   [Dimensions]string
+}
+
+// QRMarker is the query parameter in a QR code's URL that tells a scan from a click.
+const QRMarker = "hop_qr"
+
+// Clip drops what does not count of v's headers, so that a waiting visit holds little memory.
+func (v *Visit) Clip() {
+	v.UserAgent, v.Referer, v.Query = clip(v.UserAgent), clip(v.Referer), clip(v.Query)
 }

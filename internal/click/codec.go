@@ -7,7 +7,7 @@ import (
 )
 
 // MaxEncoded bounds the bytes that one click adds to a record.
-const MaxEncoded = 300
+const MaxEncoded = 360
 
 // Encode returns the stored form of clicks: each distinct string once, then the
 // clicks with their strings by position. A typical click takes under 20 bytes.

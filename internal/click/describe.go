@@ -9,11 +9,12 @@ import (
 	"net/url"
 	"strings"
 	"time"
+	"unicode"
 
 	"hop/internal/agent"
 )
 
-// MaxHeader is how much of a User-Agent or Referer decides a click.
+// MaxHeader is how much of a User-Agent, Referer or query decides a click.
 const MaxHeader = 512
 
 // remembered bounds a Describer's memory. Real traffic repeats a few hundred user agents.
@@ -33,25 +34,35 @@ func NewDescriber(secret []byte) *Describer {
 
 // Describe returns v's click, which shares no memory with v's headers.
 func (d *Describer) Describe(v Visit) Click {
-	userAgent := Clip(v.UserAgent)
-	a := d.agent(userAgent)
+	v.Clip()
+	a := d.agent(v.UserAgent)
+	var query url.Values
+	channel := ByLink
+	if v.Query != "" {
+		query, _ = url.ParseQuery(v.Query) // a bad pair does not spoil the others
+	}
+	if query.Has(QRMarker) {
+		channel = ByQR
+	}
 	return Click{
 		Link:    v.Link,
 		Time:    time.UnixMilli(v.Time.UnixMilli()).UTC(),
-		Visitor: d.visitor(v.Link.Workspace, v.Address, userAgent),
+		Visitor: d.visitor(v.Link.Workspace, v.Address, v.UserAgent),
 		Bot:     a.Bot,
 		Names: [Dimensions]string{
-			Referrer: referrer(Clip(v.Referer)),
-			Country:  country(v.Country),
-			Device:   a.Device,
-			Browser:  a.Browser,
-			OS:       a.OS,
+			Referrer:    referrer(v.Referer),
+			Country:     country(v.Country),
+			Device:      a.Device,
+			Browser:     a.Browser,
+			OS:          a.OS,
+			Channel:     channel,
+			UTMSource:   label(query.Get("utm_source"), MaxLengths[UTMSource]),
+			UTMCampaign: label(query.Get("utm_campaign"), MaxLengths[UTMCampaign]),
 		},
 	}
 }
 
-// Clip returns what counts of a header, without keeping a longer one in memory.
-func Clip(header string) string {
+func clip(header string) string {
 	if len(header) > MaxHeader {
 		return strings.Clone(header[:MaxHeader])
 	}
@@ -116,4 +127,16 @@ func country(code string) string {
 		return Unknown
 	}
 	return strings.Clone(code)
+}
+
+// label makes a visitor's text fit to store: printable, and cut at a whole character.
+func label(text string, limit int) string {
+	text = strings.ToValidUTF8(text[:min(len(text), limit)], "")
+	if text = strings.TrimSpace(text); text == "" {
+		return None
+	}
+	if strings.ContainsFunc(text, unicode.IsControl) {
+		return Unknown
+	}
+	return strings.Clone(text)
 }

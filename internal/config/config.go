@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"hop/internal/edge"
+	"hop/internal/limit"
+	"hop/internal/rules"
 
 	"github.com/caarlos0/env/v11"
 )
@@ -25,6 +27,15 @@ type Settings struct {
 	Public             bool       `env:"HOP_PUBLIC" envDefault:"true"`
 	CodeLength         int        `env:"HOP_CODE_LENGTH" envDefault:"7"`
 	ClickRetentionDays int        `env:"HOP_CLICK_RETENTION_DAYS" envDefault:"90"`
+	CreateLimit        limit.Rate `env:"HOP_CREATE_LIMIT" envDefault:"50/15m"`
+	KeyLimit           limit.Rate `env:"HOP_KEY_LIMIT" envDefault:"10000/10m"`
+	ChallengeAfter     int64      `env:"HOP_CHALLENGE_AFTER" envDefault:"10"`
+	BlockedDomains     []string   `env:"HOP_BLOCKED_DOMAINS"`
+	HoldAnonymous      bool       `env:"HOP_HOLD_ANONYMOUS" envDefault:"false"`
+	AbuseContact       string     `env:"HOP_ABUSE_CONTACT"`
+	WebRiskKey         string     `env:"HOP_WEB_RISK_KEY"`
+	WebRiskURL         string     `env:"HOP_WEB_RISK_URL" envDefault:"https://webrisk.googleapis.com"`
+	DistributionID     string     `env:"HOP_DISTRIBUTION_ID"`
 	CacheSeconds       int        `env:"HOP_CACHE_SECONDS" envDefault:"60"`
 	LogLevel           slog.Level `env:"HOP_LOG_LEVEL" envDefault:"info"`
 	Table              string     `env:"HOP_TABLE"`
@@ -53,10 +64,13 @@ func Load(environ []string) (Settings, error) {
 	for i, secret := range s.OriginSecrets {
 		s.OriginSecrets[i] = strings.TrimSpace(secret)
 	}
+	if s.BlockedDomains, err = rules.Domains(s.BlockedDomains); err != nil {
+		return s, fmt.Errorf("HOP_BLOCKED_DOMAINS: %w", err)
+	}
 	return s, s.check()
 }
 
-func (s Settings) check() error {
+func (s *Settings) check() error {
 	switch {
 	case s.CodeLength < 5 || s.CodeLength > 32:
 		return fmt.Errorf("HOP_CODE_LENGTH is %d, and must be 5 to 32", s.CodeLength)
@@ -65,6 +79,10 @@ func (s Settings) check() error {
 		return fmt.Errorf("HOP_CLICK_RETENTION_DAYS is %d, and must be 30 to 3650", s.ClickRetentionDays)
 	case s.CacheSeconds < 0 || s.CacheSeconds > int(edge.MaxLifetime.Seconds()):
 		return fmt.Errorf("HOP_CACHE_SECONDS is %d, and must be 0 to %.0f", s.CacheSeconds, edge.MaxLifetime.Seconds())
+	case s.ChallengeAfter < 0:
+		return fmt.Errorf("HOP_CHALLENGE_AFTER is %d, and must not be negative", s.ChallengeAfter)
+	case !isBaseURL(s.WebRiskURL):
+		return fmt.Errorf("HOP_WEB_RISK_URL is %q, and must be like https://webrisk.googleapis.com", s.WebRiskURL)
 	case len(s.OriginSecrets) > 2 || slices.Contains(s.OriginSecrets, ""):
 		return errors.New("HOP_ORIGIN_SECRET must be one secret, or two with a comma between them")
 	case s.BaseURL != "" && !isBaseURL(s.BaseURL):
@@ -79,16 +97,21 @@ func isBaseURL(raw string) bool {
 }
 
 // ClickRetention returns how long click batches are kept.
-func (s Settings) ClickRetention() time.Duration {
+func (s *Settings) ClickRetention() time.Duration {
 	return time.Duration(s.ClickRetentionDays) * 24 * time.Hour
 }
 
 // Cache returns the cache in front of Hop.
-func (s Settings) Cache() edge.Cache {
+func (s *Settings) Cache() edge.Cache {
 	return edge.Cache{Lifetime: time.Duration(s.CacheSeconds) * time.Second, Vouched: s.EdgeLogs != ""}
 }
 
+// Blocks reports whether host is on either blocklist: this one, or that of the operator's rules.
+func (s *Settings) Blocks(r *rules.Rules, host string) bool {
+	return rules.Listed(host, s.BlockedDomains) || rules.Listed(host, r.BlockedDomains)
+}
+
 // Logger returns a logger of JSON lines.
-func (s Settings) Logger(w io.Writer) *slog.Logger {
+func (s *Settings) Logger(w io.Writer) *slog.Logger {
 	return slog.New(slog.NewJSONHandler(w, &slog.HandlerOptions{Level: s.LogLevel}))
 }

@@ -55,8 +55,13 @@ func Run(ctx context.Context, cloud Cloud, p Plan) (Stack, error) {
 	if secret, given := changes["OriginSecret"]; secret == "" && (given || old.Outputs["OriginIsGuarded"] != "true") {
 		changes["OriginSecret"] = rand.Text()
 	}
-	if err := issueCertificate(ctx, cloud, p.Name, old, changes); err != nil {
-		return Stack{}, err
+	next := Values{}
+	maps.Copy(next, old.Parameters)
+	maps.Copy(next, changes)
+	for _, prepare := range []func(context.Context, Cloud, Name, Values, Values) error{issueCertificate, makeWebACL} {
+		if err := prepare(ctx, cloud, p.Name, next, changes); err != nil {
+			return Stack{}, err
+		}
 	}
 	stack, err := apply(ctx, cloud, p.Name, p.Template, changes)
 	if assigned := stack.Outputs["AssignedUrl"]; err == nil && stack.Parameters["AssignedUrl"] != assigned {
@@ -70,16 +75,23 @@ func Run(ctx context.Context, cloud Cloud, p Plan) (Stack, error) {
 }
 
 // issueCertificate adds a certificate to changes, if the stack will have a domain without one.
-func issueCertificate(ctx context.Context, cloud Cloud, name Name, old Stack, changes Values) error {
-	next := Values{}
-	maps.Copy(next, old.Parameters)
-	maps.Copy(next, changes)
+func issueCertificate(ctx context.Context, cloud Cloud, name Name, next, changes Values) error {
 	if next["DomainName"] == "" || next["CertificateArn"] != "" {
 		return nil
 	}
 	issued, err := apply(ctx, cloud, name.Companion("certificate"), "stacks/certificate.yaml",
 		Values{"DomainName": next["DomainName"], "HostedZoneId": next["HostedZoneId"]})
 	changes["IssuedCertificateArn"] = issued.Outputs["CertificateArn"]
+	return err
+}
+
+// makeWebACL adds a web ACL to changes if the stack will have a rate limit, and else takes it away.
+func makeWebACL(ctx context.Context, cloud Cloud, name Name, next, changes Values) (err error) {
+	var made Stack
+	if limit := next["WafRateLimit"]; limit != "" && limit != "0" {
+		made, err = apply(ctx, cloud, name.Companion("waf"), "stacks/waf.yaml", Values{"RateLimit": limit})
+	}
+	changes["WebAclArn"] = made.Outputs["WebAclArn"]
 	return err
 }
 

@@ -112,8 +112,8 @@ func (d *Doctor) bypass(ctx context.Context) (string, error) {
 }
 
 func (d *Doctor) newProbe(ctx context.Context, mode link.CacheMode) (probe, error) {
-	l, err := client.Post[api.Link](ctx, d.Hop, "/api/shorten", api.NewLink{
-		LongURL: "https://example.com/", Title: "hop doctor", Cache: mode, TTL: new(api.Whole(probeLife.Seconds())),
+	l, err := client.Post[api.Link](ctx, d.Hop, "/api/shorten", api.Options{
+		LongURL: api.Set("https://example.com/"), Title: api.Set("hop doctor"), Cache: api.Set(mode), TTL: api.Set(api.Whole(probeLife.Seconds())),
 	})
 	return probe{code: l.ShortCode}, err
 }

@@ -4,6 +4,7 @@ package fault
 import (
 	"errors"
 	"fmt"
+	"time"
 )
 
 // Kind says whose fault an error is and what the caller can do about it.
@@ -20,6 +21,7 @@ const (
 	Conflict
 	Gone
 	TooLarge
+	TooMany
 	Unavailable
 )
 
@@ -28,6 +30,10 @@ type Error struct {
 	Kind   Kind
 	Code   string
 	Detail string
+	// Field is the part of the request that is at fault, if one is.
+	Field string
+	// RetryAfter is set when the same request would work later.
+	RetryAfter time.Duration
 }
 
 func (e *Error) Error() string { return e.Detail }
@@ -35,6 +41,17 @@ func (e *Error) Error() string { return e.Detail }
 // New returns an Error. Codes are part of the API: never rename one.
 func New(kind Kind, code, format string, args ...any) *Error {
 	return &Error{Kind: kind, Code: code, Detail: fmt.Sprintf(format, args...)}
+}
+
+// In returns err with the field that it is about, if it is an Error.
+func In(field string, err error) error {
+	e, ok := errors.AsType[*Error](err)
+	if !ok || e.Kind == Unavailable {
+		return err
+	}
+	named := *e
+	named.Field = field
+	return &named
 }
 
 // Of returns the Error in err's chain, or an internal one that reveals nothing.

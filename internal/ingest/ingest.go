@@ -159,7 +159,10 @@ func (f *file) take(ctx context.Context, l *line) error {
 		return nil
 	}
 	address, _ := netip.ParseAddr(l.Address.text())
-	return f.add(ctx, click.Visit{Link: ref, Time: at, Address: address, Country: l.Country.text(), UserAgent: l.userAgent(), Referer: l.Referer.text()})
+	return f.add(ctx, click.Visit{
+		Link: ref, Time: at, Address: address, Country: l.Country.text(),
+		UserAgent: l.userAgent(), Referer: l.Referer.text(), Query: l.Query.text(),
+	})
 }
 
 // repeats notes a request id, and reports whether it has come before.

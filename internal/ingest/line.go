@@ -38,6 +38,7 @@ type line struct {
 	Address     value `json:"c-ip"`
 	Country     value `json:"c-country"`
 	Referer     value `json:"cs(Referer)"`
+	Query       value `json:"cs-uri-query"`
 	UserAgent   value `json:"cs(User-Agent)"`
 }
 

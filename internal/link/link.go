@@ -2,10 +2,10 @@
 package link
 
 import (
+	"crypto/rand"
 	"encoding/base32"
 	"encoding/binary"
-	"fmt"
-	"io"
+	"strings"
 	"time"
 
 	"hop/internal/fault"
@@ -21,6 +21,9 @@ const (
 
 // MaxCodeLength is the longest code of any link.
 const MaxCodeLength = 64
+
+// CacheTime is how long an instance goes on serving a link as it last read it.
+const CacheTime = 5 * time.Second
 
 // ErrNotFound is also what a caller gets for a link that it may not see.
 var ErrNotFound = fault.New(fault.NotFound, "link_not_found", "There is no link with that code.")
@@ -46,22 +49,60 @@ type Link struct {
 	// Version counts the link's changes, from 1.
 	Version   int64     `json:"-"`
 	CreatedAt time.Time `json:"createdAt"`
+	UpdatedAt time.Time `json:"updatedAt,omitzero"`
+	// CreatedBy is an auth.Caller's Name.
+	CreatedBy string `json:"createdBy,omitempty"`
+	// ImportedAt is set for a link that another shortener made at CreatedAt.
+	ImportedAt time.Time `json:"importedAt,omitzero"`
 	// ManageTokenHash is set for an anonymous link.
-	ManageTokenHash []byte `json:"manageTokenHash,omitempty"`
+	ManageTokenHash []byte    `json:"manageTokenHash,omitempty"`
+	DeletedAt       time.Time `json:"deletedAt,omitzero"`
+	// Erased marks a tombstone, which keeps only the code from being used again.
+	Erased bool `json:"erased,omitempty"`
+	Moderation
+
+	// Uses is how many of MaxClicks are gone, and Blocked whether Host is on the
+	// blocklist. Both are stored elsewhere, and set only where the status matters.
+	Uses    int64 `json:"-"`
+	Blocked bool  `json:"-"`
 }
+
+// Moderation is what a link's owner cannot change.
+type Moderation struct {
+	TakenDownAt    time.Time `json:"takenDownAt,omitzero"`
+	TakedownReason string    `json:"takedownReason,omitempty"`
+	// Held keeps the link closed until Web Risk or the operator clears its target.
+	Held bool `json:"held,omitempty"`
+	// TargetVersion is the version that set the target. ApprovedAt is when the operator cleared that target.
+	TargetVersion int64     `json:"targetVersion,omitempty"`
+	ApprovedAt    time.Time `json:"approvedAt,omitzero"`
+}
+
+// Stopped reports whether moderation keeps the link closed.
+func (m Moderation) Stopped() bool { return m.Held || !m.TakenDownAt.IsZero() }
 
 // Options is what a link's owner chooses.
 type Options struct {
-	Target         string    `json:"target"`
+	Target string `json:"target"`
+	// Host is the target's, as a browser reads it.
+	Host           string    `json:"host"`
 	Title          string    `json:"title,omitempty"`
 	Tags           []string  `json:"tags,omitempty"`
+	Folder         string    `json:"folder,omitempty"`
 	RedirectStatus int       `json:"redirectStatus"`
+	StartsAt       time.Time `json:"startsAt,omitzero"`
 	ExpiresAt      time.Time `json:"expiresAt,omitzero"`
 	// TTL is the lifetime in seconds, when ExpiresAt was given that way.
 	TTL int64 `json:"ttl,omitempty"`
 	// Cache is empty for CacheAuto.
-	Cache CacheMode `json:"cache,omitempty"`
+	Cache        CacheMode `json:"cache,omitempty"`
+	PasswordHash string    `json:"passwordHash,omitempty"`
+	MaxClicks    int64     `json:"maxClicks,omitempty"`
+	Disabled     bool      `json:"disabled,omitempty"`
 }
+
+// Guarded reports whether only some visitors may learn the target.
+func (o *Options) Guarded() bool { return o.PasswordHash != "" || o.MaxClicks > 0 }
 
 // CacheMode says when a cache in front of Hop may serve a link.
 type CacheMode string
@@ -75,24 +116,7 @@ const (
 )
 
 // Cacheable reports whether one answer may serve many visitors.
-func (l *Link) Cacheable() bool { return l.Cache != CacheNever }
-
-// Status says whether a link redirects, and if not, why.
-type Status string
-
-// The statuses.
-const (
-	Active  Status = "active"
-	Expired Status = "expired"
-)
-
-// Status returns the link's status at now.
-func (l *Link) Status(now time.Time) Status {
-	if !l.ExpiresAt.IsZero() && !now.Before(l.ExpiresAt) {
-		return Expired
-	}
-	return Active
-}
+func (l *Link) Cacheable() bool { return l.Cache != CacheNever && !l.Guarded() }
 
 // Possible reports whether any link could have this code, which spares a read for most junk.
 func Possible(code string) bool {
@@ -105,16 +129,22 @@ func Possible(code string) bool {
 	return code != "" && len(code) <= MaxCodeLength
 }
 
-var idEncoding = base32.NewEncoding("0123456789abcdefghijklmnopqrstuv").WithPadding(base32.NoPadding)
+const idAlphabet = "0123456789abcdefghijklmnopqrstuv"
+
+var idEncoding = base32.NewEncoding(idAlphabet).WithPadding(base32.NoPadding)
+
+// IDLength is the length of every id.
+const IDLength = 20
 
 // NewID returns 20 lower-case letters and digits that sort by created: 44 bits of
 // milliseconds, then 52 random ones. One index so both lists links by age and finds one by id.
-func NewID(created time.Time, random io.Reader) (string, error) {
+func NewID(created time.Time) string {
 	var id [12]byte
-	if _, err := io.ReadFull(random, id[5:]); err != nil {
-		return "", fmt.Errorf("make an id: %w", err)
-	}
+	_, _ = rand.Read(id[5:]) // it never fails
 	const randomBits = 1<<20 - 1
 	binary.BigEndian.PutUint64(id[:], uint64(created.UnixMilli())<<20|binary.BigEndian.Uint64(id[:])&randomBits)
-	return idEncoding.EncodeToString(id[:]), nil
+	return idEncoding.EncodeToString(id[:])
 }
+
+// IsID reports whether NewID could have returned id.
+func IsID(id string) bool { return len(id) == IDLength && strings.Trim(id, idAlphabet) == "" }

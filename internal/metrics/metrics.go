@@ -19,6 +19,7 @@ const (
 	EdgeHits          Metric = "EdgeHits"
 	BadLogLines       Metric = "BadLogLines"
 	TicketlessHits    Metric = "TicketlessHits"
+	ReviewRequests    Metric = "ReviewRequests"
 )
 
 // All says what each counter counts.
@@ -31,6 +32,7 @@ var All = map[Metric]string{
 	EdgeHits:          "Requests that the cache answered itself.",
 	BadLogLines:       "Log lines that were skipped.",
 	TicketlessHits:    "Cached redirects that could not be counted.",
+	ReviewRequests:    "Reports, flags and holds that went to the review queue.",
 }
 
 // Meter takes counts. It is safe for concurrent use.

@@ -63,13 +63,6 @@ func New(store Store, retention time.Duration, meter metrics.Meter, log *slog.Lo
 	return &Recorder{store: store, retention: retention, meter: meter, log: log, owed: map[*debt]struct{}{}}
 }
 
-// Warm reads the secret ahead of the first click, which reads it itself if this has not.
-func (r *Recorder) Warm() {
-	ctx, cancel := context.WithTimeout(context.Background(), writeTimeout)
-	defer cancel()
-	_, _ = r.store.Secret(ctx)
-}
-
 // Record implements redirect.Recorder.
 func (r *Recorder) Record(ctx context.Context, v click.Visit) {
 	wait := coldWait
@@ -79,7 +72,7 @@ func (r *Recorder) Record(ctx context.Context, v click.Visit) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), wait)
 	defer cancel()
 
-	v.UserAgent, v.Referer = click.Clip(v.UserAgent), click.Clip(v.Referer)
+	v.Clip()
 	d := &debt{id: rand.Text()[:16], visit: v, writing: true}
 	r.mu.Lock()
 	due := append(r.takeIdle(), d)

@@ -3,9 +3,11 @@ package redirect
 import (
 	"context"
 	"errors"
+	"hash/crc32"
 	"math"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
@@ -15,11 +17,9 @@ import (
 )
 
 const (
-	// CacheTime is how long an instance goes on serving a link as it last read it.
-	CacheTime = 5 * time.Second
 	// missTime is how long an unknown code stays unknown.
 	missTime = 900 * time.Millisecond
-	// cacheBytes fits about 55,000 ordinary links, in a quarter of the smallest Lambda.
+	// cacheBytes fits about 40,000 ordinary links, in a quarter of the smallest Lambda.
 	cacheBytes  = 32 << 20
 	readTimeout = 3 * time.Second
 )
@@ -38,6 +38,8 @@ type Cache struct {
 	mu      sync.Mutex
 	entries *simplelru.LRU[link.Address, entry]
 	bytes   int
+	// forgotten counts the calls of Forget, by a hash of the code. A read that one overtakes is not kept.
+	forgotten [256]atomic.Int64
 }
 
 type entry struct {
@@ -57,7 +59,7 @@ func NewCache(links Links, now func() time.Time) *Cache {
 func weigh(a link.Address, e entry) int {
 	bytes := 200 + len(a.Domain) + len(a.Code)
 	if l := e.link; l != nil {
-		bytes += 300 + len(l.Target) + len(l.Title)
+		bytes += 500 + len(l.Host) + len(l.Folder) + len(l.PasswordHash) + len(l.TakedownReason) + len(l.Target) + len(l.Title)
 		for _, tag := range l.Tags {
 			bytes += 16 + len(tag)
 		}
@@ -75,10 +77,27 @@ func (c *Cache) Link(ctx context.Context, a link.Address) (*link.Link, error) {
 		}
 		e = read.(entry)
 	}
+	return e.result()
+}
+
+func (e entry) result() (*link.Link, error) {
 	if e.link == nil {
 		return nil, link.ErrNotFound
 	}
 	return e.link, nil
+}
+
+// Forget makes the next visit to a read the table. It is for a process that makes the changes itself.
+func (c *Cache) Forget(a link.Address) {
+	c.reads.Forget(a.Domain + "/" + a.Code)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.entries.Remove(a)
+	c.changes(a).Add(1)
+}
+
+func (c *Cache) changes(a link.Address) *atomic.Int64 {
+	return &c.forgotten[crc32.ChecksumIEEE([]byte(a.Code))%uint32(len(c.forgotten))]
 }
 
 func (c *Cache) fresh(a link.Address) (entry, bool) {
@@ -97,22 +116,25 @@ func (c *Cache) read(ctx context.Context, a link.Address) (entry, error) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), readTimeout)
 	defer cancel()
 	// Wall time, since a frozen Lambda's monotonic clock need not advance.
-	began := c.now().Round(0)
+	began, changes := c.now().Round(0), c.changes(a).Load()
 	l, err := c.links.Link(ctx, a)
-	e := entry{link: l, until: began.Add(CacheTime)}
+	e := entry{link: l, until: began.Add(link.CacheTime)}
 	if errors.Is(err, link.ErrNotFound) {
 		e = entry{until: began.Add(missTime)}
 	} else if err != nil {
 		return entry{}, err
 	}
 	a.Code = strings.Clone(a.Code) // a piece of the request line would keep all of it
-	c.keep(a, e)
+	c.keep(a, e, changes)
 	return e, nil
 }
 
-func (c *Cache) keep(a link.Address, e entry) {
+func (c *Cache) keep(a link.Address, e entry, changes int64) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if c.changes(a).Load() != changes {
+		return
+	}
 	c.entries.Remove(a)
 	c.entries.Add(a, e)
 	for c.bytes += weigh(a, e); c.bytes > cacheBytes; {

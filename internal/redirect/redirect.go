@@ -4,16 +4,21 @@ package redirect
 
 import (
 	"context"
+	"errors"
 	"io"
+	"log/slog"
 	"net/http"
 	"strconv"
 	"strings"
 	"time"
 
 	"hop/internal/click"
+	"hop/internal/config"
 	"hop/internal/edge"
-	"hop/internal/fault"
 	"hop/internal/link"
+	"hop/internal/review"
+	"hop/internal/route"
+	"hop/internal/store"
 	"hop/internal/web"
 )
 
@@ -22,10 +27,7 @@ const trailers = "/.,;:!?)]}>'\"*…’”»。、，！？） \u00a0\u200b"
 
 const robots = "User-agent: *\nDisallow: /api/\nDisallow: /app/\nDisallow: /rest/\n"
 
-var (
-	errExpired = fault.New(fault.Gone, "link_expired", "This link has expired.")
-	plainText  = []string{"text/plain"}
-)
+var plainText = []string{"text/plain"}
 
 // Recorder counts visits.
 type Recorder interface {
@@ -33,59 +35,140 @@ type Recorder interface {
 	Record(ctx context.Context, v click.Visit)
 }
 
+// Options is what a Handler is made of.
+type Options struct {
+	Settings *config.Settings
+	Store    *store.Store
+	Clicks   Recorder
+	Queue    review.Queue
+	Log      *slog.Logger
+	Now      func() time.Time
+}
+
 // Handler serves redirects.
 type Handler struct {
-	Links  Links
-	Clicks Recorder
-	Edge   *edge.Policy
-	Origin web.Origin
-	Now    func() time.Time
+	Options
+	Cache   *Cache
+	edge    *edge.Policy
+	guesses *guesses
+}
+
+// New returns a Handler with nothing cached.
+func New(o Options) *Handler {
+	return &Handler{Options: o, Cache: NewCache(o.Store, o.Now), edge: edge.NewPolicy(o.Settings.Cache(), o.Store, o.Log), guesses: newGuesses()}
+}
+
+// visit is one request for a link.
+type visit struct {
+	w      http.ResponseWriter
+	r      *http.Request
+	client web.Client
+	link   *link.Link
+	now    time.Time
 }
 
 func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	path := r.URL.Path
-	switch {
-	case strings.HasPrefix(path, "/api/") || r.Method != http.MethodGet && r.Method != http.MethodHead:
+	switch path := r.URL.Path; {
+	case strings.HasPrefix(path, "/api/") || r.Method != http.MethodGet && r.Method != http.MethodHead && r.Method != http.MethodPost || route.Methods(path) != nil:
 		web.NoRoute(w, r)
 	case path == "/":
-		home.write(w, http.StatusOK)
+		h.show(w, http.StatusOK, home)
 	case path == "/robots.txt":
 		w.Header()["Content-Type"] = plainText
 		_, _ = io.WriteString(w, robots) // fails only if the client has left
 	default:
-		if err := h.visit(w, r); err != nil {
-			fail(w, r, err)
+		if err := h.serve(&visit{w: w, r: r, client: web.Origin(h.Settings.OriginSecrets).Client(r)}); err != nil {
+			h.fail(w, r, err)
 		}
 	}
 }
 
-func (h *Handler) visit(w http.ResponseWriter, r *http.Request) error {
+func (h *Handler) serve(v *visit) (err error) {
 	// No code holds a trailer, so trimming first is the same as a retry after a miss.
-	code := strings.TrimRight(strings.TrimPrefix(r.URL.Path, "/"), trailers)
-	if !link.Possible(code) {
-		return link.ErrNotFound
+	code, preview := strings.CutSuffix(strings.TrimRight(strings.TrimPrefix(v.r.URL.Path, "/"), trailers), "+")
+	if v.link, err = h.find(v, code); err != nil {
+		return err
 	}
-	l, err := h.Links.Link(r.Context(), link.Address{Code: code})
+	v.now = h.Now()
+	if err := h.checkOpen(v); err != nil {
+		return err
+	}
+	posted := v.r.Method == http.MethodPost
+	switch {
+	case preview && posted:
+		return h.report(v)
+	case preview:
+		return h.preview(v)
+	case posted && v.link.PasswordHash == "":
+		web.NoRoute(v.w, v.r)
+	case v.link.Guarded():
+		return h.guard(v)
+	default:
+		h.send(v, v.link.RedirectStatus)
+	}
+	return nil
+}
+
+func (h *Handler) find(v *visit, code string) (*link.Link, error) {
+	if !link.Possible(code) {
+		return nil, link.ErrNotFound
+	}
+	address := link.Address{Code: code}
+	if e, ok := h.Cache.fresh(address); ok {
+		return e.result()
+	}
+	network := click.Network(v.client.Address)
+	wait, err := h.guesses.turn(network, time.Now())
+	if err != nil {
+		return nil, err
+	}
+	time.Sleep(wait)
+	l, err := h.Cache.Link(v.r.Context(), address)
+	switch missed := errors.Is(err, link.ErrNotFound); {
+	case missed && wait > 0:
+		return nil, errGuessing
+	case missed:
+		h.guesses.charge(network, 1, time.Now())
+	case wait > 0:
+		h.guesses.charge(network, -1, time.Now())
+	}
+	return l, err
+}
+
+// checkOpen returns the reason why the link cannot be visited, if there is one.
+func (h *Handler) checkOpen(v *visit) error {
+	rules, err := h.Store.Rules(v.r.Context(), v.now)
 	if err != nil {
 		return err
 	}
-	now := h.Now()
-	if l.Status(now) == link.Expired {
-		return errExpired
+	l := v.link
+	if blocked := h.Settings.Blocks(rules, l.Host); blocked || l.MaxClicks > 0 {
+		l = new(*l) // the cached link is shared
+		l.Blocked = blocked
+		if err := h.Store.FillUses(v.r.Context(), l); err != nil {
+			return err
+		}
 	}
-	header := w.Header()
+	if status := l.Status(v.now); status != link.Active {
+		return closed[status]
+	}
+	return nil
+}
+
+// send redirects, and has the click counted here or by the cache.
+func (h *Handler) send(v *visit, status int) {
+	header, l := v.w.Header(), v.link
 	header["Location"], header["Content-Type"] = []string{l.Target}, plainText
 	// A HEAD gets the same answer as a GET, since a cache may serve either with the other's.
-	if seconds := h.Edge.Seconds(r.Context(), l, now); seconds > 0 {
+	if seconds := h.edge.Seconds(v.r.Context(), l, v.now); seconds > 0 {
 		header.Set("Cache-Control", "max-age=0, s-maxage="+strconv.Itoa(seconds)+", stale-if-error=0")
 		header.Set("Content-Type", edge.Ticket(l.Ref))
-	} else if r.Method == http.MethodGet {
-		client := h.Origin.Client(r)
-		h.Clicks.Record(r.Context(), click.Visit{
-			Link: l.Ref, Time: now, Address: client.Address, Country: client.Country,
-			UserAgent: r.UserAgent(), Referer: r.Referer(),
+		header.Set("Cache-Tag", l.ID)
+	} else if v.r.Method != http.MethodHead {
+		h.Clicks.Record(v.r.Context(), click.Visit{
+			Link: l.Ref, Time: v.now, Address: v.client.Address, Country: v.client.Country,
+			UserAgent: v.r.UserAgent(), Referer: v.r.Referer(), Query: v.r.URL.RawQuery,
 		})
 	}
-	w.WriteHeader(l.RedirectStatus)
-	return nil
+	v.w.WriteHeader(status)
 }

@@ -2,6 +2,7 @@
 package replay
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -22,8 +23,9 @@ const maxRecord = 32 << 20
 type Replayer struct {
 	S3     *s3.Client
 	Bucket string
-	Clicks awslambda.StreamHandler
-	Logs   logbucket.Handler
+	// Streams each take their own topic of a stream's event.
+	Streams []awslambda.StreamHandler
+	Logs    logbucket.Handler
 }
 
 // failure is what Lambda writes to an S3 destination.
@@ -78,9 +80,10 @@ func (r Replayer) handle(ctx context.Context, f failure) error {
 	if err := json.Unmarshal([]byte(f.Payload), &event); err != nil || len(event.Records) == 0 {
 		return errors.New("the record holds no event; `hop replay --scan` finds its clicks in the table")
 	}
-	response, err := r.Clicks(ctx, event)
-	if err == nil && len(response.BatchItemFailures) > 0 {
-		err = errors.New("it failed again, for the reason that is logged above")
+	for _, handle := range r.Streams {
+		if response, err := handle(ctx, event); err != nil || len(response.BatchItemFailures) > 0 {
+			return cmp.Or(err, errors.New("it failed again, for the reason that is logged above"))
+		}
 	}
-	return err
+	return nil
 }

@@ -1,8 +1,12 @@
-// Package route lists which function answers which request. API Gateway follows
-// template.yaml, `hop serve` follows this list, and a test holds the two together.
+// Package route lists which function answers which request, and who may make it. API Gateway
+// follows template.yaml, `hop serve` follows this list, and a test holds the two together.
 package route
 
-import "strings"
+import (
+	"strings"
+
+	"hop/internal/auth"
+)
 
 // Function is a Lambda function, named as its folder is.
 type Function string
@@ -11,6 +15,7 @@ type Function string
 const (
 	Create Function = "create"
 	Stats  Function = "stats"
+	Manage Function = "manage"
 	// Redirect answers whatever no route matches.
 	Redirect Function = "redirect"
 )
@@ -20,33 +25,91 @@ type Route struct {
 	Method   string
 	Path     string
 	Function Function
+	Access   auth.Access
 }
+
+var (
+	anyone     = auth.Access{}
+	viewer     = auth.Access{Role: auth.Viewer}
+	editor     = auth.Access{Role: auth.Editor}
+	owner      = auth.Access{Role: auth.Owner}
+	operator   = auth.Access{Role: auth.Operator}
+	linkReader = auth.Access{Role: auth.Viewer, Token: true}
+	linkWriter = auth.Access{Role: auth.Editor, Token: true}
+)
 
 // All is every route but the default one.
 var All = []Route{
-	{"POST", "/api/shorten", Create},
-	{"GET", "/api/info/{code}", Stats},
-	{"GET", "/api/stats/{code}", Stats},
-	{"GET", "/api/edge", Stats},
-	{"GET", "/api/openapi.json", Stats},
-	{"GET", "/health", Stats},
-	{"HEAD", "/health", Stats},
+	{"POST", "/api/shorten", Create, auth.Access{Role: auth.Editor, Anonymous: true}},
+	{"POST", "/api/links/bulk", Create, editor},
+	{"GET", "/api/challenge", Create, anyone},
+
+	{"GET", "/api/info/{code}", Stats, linkReader},
+	{"GET", "/api/stats/{code}", Stats, linkReader},
+	{"GET", "/api/qr/{code}", Stats, linkReader},
+	{"GET", "/api/edge", Stats, operator},
+	{"GET", "/api/openapi.json", Stats, anyone},
+	{"GET", "/health", Stats, anyone},
+	{"HEAD", "/health", Stats, anyone},
+
+	{"GET", "/api/links", Manage, viewer},
+	{"GET", "/api/tags", Manage, viewer},
+	{"GET", "/api/folders", Manage, viewer},
+	{"PATCH", "/api/links/{code}", Manage, linkWriter},
+	{"DELETE", "/api/links/{code}", Manage, linkWriter},
+	{"POST", "/api/links/{code}/restore", Manage, linkWriter},
+	{"POST", "/api/links/bulk/tag", Manage, editor},
+	{"POST", "/api/links/bulk/delete", Manage, editor},
+
+	{"GET", "/api/workspaces", Manage, viewer},
+	{"POST", "/api/workspaces", Manage, operator},
+	{"GET", "/api/keys", Manage, owner},
+	{"POST", "/api/keys", Manage, owner},
+	{"DELETE", "/api/keys/{id}", Manage, owner},
+	{"GET", "/api/audit", Manage, owner},
+
+	{"POST", "/api/reports", Manage, anyone},
+	{"GET", "/api/reviews", Manage, operator},
+	{"POST", "/api/reviews/{code}", Manage, operator},
+	{"POST", "/api/links/{code}/takedown", Manage, operator},
+	{"DELETE", "/api/links/{code}/takedown", Manage, operator},
+	{"GET", "/api/links/{code}/creator", Manage, operator},
+	{"GET", "/api/creators/{id}/links", Manage, operator},
+	{"POST", "/api/creators/{id}/ban", Manage, operator},
+	{"DELETE", "/api/creators/{id}/ban", Manage, operator},
+	{"GET", "/api/bans", Manage, operator},
+	{"GET", "/api/rules", Manage, operator},
+	{"PATCH", "/api/rules", Manage, operator},
+	{"GET", "/api/idle", Manage, operator},
+	{"POST", "/api/idle/purge", Manage, operator},
+	{"POST", "/api/erasures", Manage, operator},
 }
 
-// Find returns the function that answers a request.
-func Find(method, path string) Function {
-	for _, r := range All {
+// fallback is the default route.
+var fallback = Route{Function: Redirect}
+
+// candidates spares a visit to a link the search.
+func candidates(path string) []Route {
+	if strings.HasPrefix(path, "/api/") || path == "/health" {
+		return All
+	}
+	return nil
+}
+
+// Find returns the route that answers a request.
+func Find(method, path string) Route {
+	for _, r := range candidates(path) {
 		if r.Method == method && r.matches(path) {
-			return r.Function
+			return r
 		}
 	}
-	return Redirect
+	return fallback
 }
 
 // Methods returns the methods that have a route for path.
 func Methods(path string) []string {
 	var methods []string
-	for _, r := range All {
+	for _, r := range candidates(path) {
 		if r.matches(path) {
 			methods = append(methods, r.Method)
 		}

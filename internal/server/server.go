@@ -4,7 +4,6 @@ package server
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"log/slog"
 	"net"
@@ -15,17 +14,20 @@ import (
 
 	"hop/internal/aggregate"
 	"hop/internal/api"
+	"hop/internal/click"
 	"hop/internal/config"
-	"hop/internal/edge"
 	"hop/internal/ingest"
+	"hop/internal/linkwatch"
 	"hop/internal/metrics"
 	"hop/internal/metrics/prom"
 	"hop/internal/redirect"
+	"hop/internal/review"
 	"hop/internal/route"
 	"hop/internal/spool"
 	"hop/internal/store"
 	"hop/internal/table"
 	"hop/internal/web"
+	"hop/internal/webrisk"
 )
 
 const (
@@ -56,13 +58,14 @@ type Server struct {
 	feedBacklog metrics.Backlog
 	// edgeLogs is nil without a cache in front.
 	edgeLogs *ingest.Folder
+	watcher  linkwatch.Watcher
 	handlers map[route.Function]http.Handler
 }
 
 // New returns a Server that is ready to Serve.
 func New(ctx context.Context, o Options) (*Server, error) {
 	st := store.New(o.Table)
-	secret, err := st.EnsureSecret(ctx, rand.Reader)
+	secret, err := st.EnsureSecret(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -79,25 +82,25 @@ func New(ctx context.Context, o Options) (*Server, error) {
 			return nil, err
 		}
 	}
-	a, err := api.New(o.Settings, st, o.Now)
+	queue := review.Queue{Store: st, Meter: s.meter, Log: o.Log, Now: o.Now}
+	s.watcher = linkwatch.Watcher{Store: st, Queue: queue, Checker: webrisk.New(&o.Settings), Log: o.Log, Now: o.Now}
+	a, err := api.New(&o.Settings, st, queue, o.Now)
 	if err != nil {
 		return nil, err
 	}
+	redirects := redirect.New(redirect.Options{Settings: &o.Settings, Store: st, Clicks: s.spool, Queue: queue, Log: o.Log, Now: o.Now})
+	st.Changed = redirects.Cache.Forget
 	front := web.Front{Log: o.Log, Origin: o.Settings.OriginSecrets, Observe: s.meter.Observe}
-	s.handlers = map[route.Function]http.Handler{
-		route.Create: front.Wrap(route.Create, a.Handler(route.Create)),
-		route.Stats:  front.Wrap(route.Stats, a.Handler(route.Stats)),
-		route.Redirect: front.Wrap(route.Redirect, &redirect.Handler{
-			Links: redirect.NewCache(st, o.Now), Clicks: s.spool, Edge: edge.NewPolicy(o.Settings.Cache(), st, o.Log),
-			Origin: front.Origin, Now: o.Now,
-		}),
+	s.handlers = map[route.Function]http.Handler{route.Redirect: front.Wrap(route.Redirect, redirects)}
+	for _, function := range []route.Function{route.Create, route.Stats, route.Manage} {
+		s.handlers[function] = front.Wrap(function, a.Handler(function))
 	}
 	return s, nil
 }
 
 // ServeHTTP hands a request to its function.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	s.handlers[route.Find(r.Method, r.URL.Path)].ServeHTTP(w, r)
+	s.handlers[route.Find(r.Method, r.URL.Path).Function].ServeHTTP(w, r)
 }
 
 // Serve answers on listener until ctx ends, and then stops without losing a click.
@@ -107,9 +110,8 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	var workers sync.WaitGroup
 	var spoolErr error
 	workers.Go(func() { spoolErr = s.spool.Run(working) })
-	workers.Go(func() {
-		s.keep(working, "counting", func(ctx context.Context) error { return s.Feed.Watch(ctx, store.ClicksTopic, s.applyItems) })
-	})
+	workers.Go(func() { s.keep(working, "counting", watch(s, store.ClicksTopic, store.DecodeBatch, s.count)) })
+	workers.Go(func() { s.keep(working, "linkwatch", watch(s, store.LinksTopic, store.DecodeLink, s.watcher.Handle)) })
 	if s.edgeLogs != nil {
 		workers.Go(func() { s.keep(working, "ingest", s.edgeLogs.Drain) })
 	}
@@ -141,12 +143,21 @@ func (s *Server) keep(ctx context.Context, name string, work func(context.Contex
 	}
 }
 
-func (s *Server) applyItems(ctx context.Context, items []table.Item) error {
-	s.feedBacklog.Begin(s.Now())
-	batches, err := store.DecodeBatches(items)
-	if err != nil {
-		s.Log.Error("a click batch cannot be read, and stays in the table uncounted", "error", err)
+// watch returns the worker that hands a topic's writes to handle.
+func watch[T any](s *Server, topic string, decode func(table.Item) (T, error), handle func(context.Context, []T) error) func(context.Context) error {
+	return func(ctx context.Context) error {
+		return s.Feed.Watch(ctx, topic, func(ctx context.Context, items []table.Item) error {
+			values, err := store.DecodeAll(items, decode)
+			if err != nil {
+				s.Log.Error("an item cannot be read, and is passed over", "topic", topic, "error", err)
+			}
+			return handle(ctx, values)
+		})
 	}
+}
+
+func (s *Server) count(ctx context.Context, batches []click.Batch) error {
+	s.feedBacklog.Begin(s.Now())
 	if err := s.aggregator.Apply(ctx, batches); err != nil {
 		s.meter.Add(metrics.AggregateFailures, 1)
 		return err

@@ -28,13 +28,11 @@ const (
 // reserved is the first segments of Hop's routes, and the two that API Gateway answers itself.
 var reserved = []string{"api", "app", "assets", "bulk", "health", "ping", "rest", "sping", "static"}
 
-// Generate returns an unguessable code that spells no profanity.
-func Generate(source io.Reader, length int) (string, error) {
+// Generate returns an unguessable code that spells no profanity. source must never fail.
+func Generate(source io.Reader, length int) string {
 	random := make([]byte, 2*length)
 	for {
-		if _, err := io.ReadFull(source, random); err != nil {
-			return "", err
-		}
+		_, _ = io.ReadFull(source, random)
 		code := make([]byte, 0, length)
 		for _, b := range random {
 			// Bytes past the last whole alphabet would favour its first characters.
@@ -43,7 +41,7 @@ func Generate(source io.Reader, length int) (string, error) {
 			}
 		}
 		if len(code) == length && !Reserved(string(code)) && !goaway.IsProfane(string(code)) {
-			return string(code), nil
+			return string(code)
 		}
 	}
 }
@@ -56,8 +54,7 @@ func Derive(secret []byte, length int, parts ...string) string {
 	}
 	mac := hmac.New(sha256.New, secret)
 	mac.Write(message)
-	code, _ := Generate(rand.NewChaCha8([32]byte(mac.Sum(nil))), length) // ChaCha8 never fails, and its stream is specified
-	return code
+	return Generate(rand.NewChaCha8([32]byte(mac.Sum(nil))), length) // whose stream is specified, and so never changes
 }
 
 // Reserved reports whether code is one of Hop's own paths, in any letter case.
@@ -75,3 +72,18 @@ func CheckCustom(code string, hasKey bool) error {
 	}
 	return nil
 }
+
+// innocent are common words that the library takes for the rude ones inside them.
+var innocent = []string{"asset", "assess", "assembl", "ambassador", "embassy", "brass", "title", "parse", "essex", "tycoon", "cocoon", "muffin", "cockpit", "dickens", "drape", "swank"}
+
+var detector = goaway.NewProfanityDetector().WithCustomDictionary(
+	goaway.DefaultProfanities, slices.Concat(innocent, goaway.DefaultFalsePositives), goaway.DefaultFalseNegatives)
+
+// Rude reports whether code spells a profanity or one of words, even with digits for letters or dashes between them.
+func Rude(code string, words []string) bool {
+	return detector.IsProfane(code) || slices.ContainsFunc(words, func(word string) bool { return strings.Contains(plain(code), plain(word)) })
+}
+
+var disguises = strings.NewReplacer("-", "", "_", "", "0", "o", "1", "i", "l", "i", "3", "e", "4", "a", "5", "s", "7", "t")
+
+func plain(s string) string { return disguises.Replace(strings.ToLower(s)) }

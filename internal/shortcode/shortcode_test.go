@@ -39,7 +39,7 @@ func TestDeriveIsStable(t *testing.T) {
 func TestCharactersAreEvenlyLikely(t *testing.T) {
 	source, counts := rand.NewChaCha8([32]byte{}), map[rune]int{}
 	for range 10_000 {
-		code, _ := shortcode.Generate(source, 7)
+		code := shortcode.Generate(source, 7)
 		for _, c := range code {
 			counts[c]++
 		}
@@ -58,8 +58,8 @@ func TestProfanityIsPassedOver(t *testing.T) {
 		for _, c := range rude + rude + strings.Repeat("z", 2*len(rude)) {
 			source.WriteByte(byte(strings.IndexRune(shortcode.Alphabet, c)))
 		}
-		if code, err := shortcode.Generate(&source, len(rude)); err != nil || code != strings.Repeat("z", len(rude)) {
-			t.Errorf("after %q came %q, %v", rude, code, err)
+		if code := shortcode.Generate(&source, len(rude)); code != strings.Repeat("z", len(rude)) {
+			t.Errorf("after %q came %q", rude, code)
 		}
 	}
 }
@@ -91,6 +91,19 @@ func TestRouteNamesAreReserved(t *testing.T) {
 	for _, r := range route.All {
 		if first := strings.Split(r.Path, "/")[1]; shortcode.CheckCustom(first, true) == nil {
 			t.Errorf("a link could take %s", r.Path)
+		}
+	}
+}
+
+func TestRude(t *testing.T) {
+	for want, codes := range map[bool]string{
+		false: "class analytics Assets my-title Scunthorpe passport cocktail document shoes grapes assessment embassy muffin Essex button",
+		true:  "fuck-it Sh1t_list dumbass s-h-i-t myPayPal p4y-pa1",
+	} {
+		for _, code := range strings.Fields(codes) {
+			if shortcode.Rude(code, []string{"paypal"}) != want {
+				t.Errorf("Rude(%q) is not %v", code, want)
+			}
 		}
 	}
 }

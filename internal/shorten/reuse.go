@@ -13,43 +13,44 @@ import (
 
 // claimDerived walks the codes that this request always derives, until one is free
 // or holds a link that serves. So the same request finds its link without an index.
-func (s *Service) claimDerived(ctx context.Context, l link.Link, secret []byte) (*link.Link, error) {
+func (s *Service) claimDerived(ctx context.Context, d *Draft) (*link.Link, error) {
 	// A request with a ttl would use up its codes as its links expire, so it gets new
 	// ones every ttl seconds. A link that is still active is from this round or the last.
-	var round int64
+	l, round := &d.claim.Link, int64(0)
 	if l.TTL > 0 {
 		round = l.CreatedAt.Unix() / l.TTL
-		if found, err := s.findDerived(ctx, l, secret, round-1); !errors.Is(err, link.ErrNotFound) {
+		if found, err := s.findDerived(ctx, d, round-1); !errors.Is(err, link.ErrNotFound) {
 			return found, err
 		}
 	}
 	for attempt := range maxAttempts {
-		l.Code = s.derive(secret, &l, round, attempt)
-		if holder, err := s.Store.ClaimCode(ctx, l); err != nil || serves(holder, &l) {
+		l.Code = s.derive(d, round, attempt)
+		if holder, err := s.Store.ClaimCode(ctx, d.claim); err != nil || serves(holder, l) {
 			return holder, err
 		}
 	}
-	return s.claimRandom(ctx, l)
+	return s.claimRandom(ctx, d)
 }
 
-func (s *Service) findDerived(ctx context.Context, l link.Link, secret []byte, round int64) (*link.Link, error) {
+func (s *Service) findDerived(ctx context.Context, d *Draft, round int64) (*link.Link, error) {
 	for attempt := range maxAttempts {
-		l.Code = s.derive(secret, &l, round, attempt)
-		if holder, err := s.Store.Link(ctx, l.Address); err != nil || serves(holder, &l) {
+		if holder, err := s.Store.Link(ctx, link.Address{Code: s.derive(d, round, attempt)}); err != nil || serves(holder, &d.claim.Link) {
 			return holder, err
 		}
 	}
 	return nil, link.ErrNotFound
 }
 
-func (s *Service) derive(secret []byte, l *link.Link, round int64, attempt int) string {
+func (s *Service) derive(d *Draft, round int64, attempt int) string {
 	parts := []string{"reuse", strconv.FormatInt(round, 10), strconv.Itoa(attempt)}
-	return shortcode.Derive(secret, s.CodeLength, append(parts, identity(l)...)...)
+	return shortcode.Derive(d.secret, s.Settings.CodeLength, append(parts, identity(&d.claim.Link)...)...)
 }
 
-// serves reports whether holder is as good as the wanted link.
+// serves reports whether holder is the wanted link, or as good. A guarded link is never shared.
 func serves(holder, wanted *link.Link) bool {
-	return holder.Status(wanted.CreatedAt) == link.Active && slices.Equal(identity(holder), identity(wanted))
+	status := holder.Status(wanted.CreatedAt)
+	return holder.ID == wanted.ID ||
+		(status == link.Active || status == link.Scheduled) && !holder.Guarded() && !wanted.Guarded() && slices.Equal(identity(holder), identity(wanted))
 }
 
 // identity lists what two links share if one can stand for the other. Codes derive
@@ -60,6 +61,12 @@ func identity(l *link.Link) []string {
 		parts = append(parts, "ttl="+strconv.FormatInt(l.TTL, 10))
 	} else if !l.ExpiresAt.IsZero() {
 		parts = append(parts, "expires="+l.ExpiresAt.Format(time.RFC3339Nano))
+	}
+	if l.Folder != "" {
+		parts = append(parts, "folder="+l.Folder)
+	}
+	if !l.StartsAt.IsZero() {
+		parts = append(parts, "starts="+l.StartsAt.Format(time.RFC3339Nano))
 	}
 	if l.Cache != "" {
 		parts = append(parts, "cache="+string(l.Cache))

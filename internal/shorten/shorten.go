@@ -1,129 +1,189 @@
-// Package shorten makes links.
+// Package shorten makes and edits links, by one set of rules.
 package shorten
 
 import (
+	"cmp"
 	"context"
-	"fmt"
+	"errors"
 	"io"
+	"net/http"
 	"time"
 
 	"hop/internal/auth"
+	"hop/internal/config"
 	"hop/internal/fault"
+	"hop/internal/limit"
 	"hop/internal/link"
+	"hop/internal/rules"
 	"hop/internal/shortcode"
+	"hop/internal/store"
 	"hop/internal/target"
 )
 
 // maxAttempts bounds the codes that one request tries.
 const maxAttempts = 16
 
-// Store is what making links needs of the data model.
-type Store interface {
-	Link(ctx context.Context, a link.Address) (*link.Link, error)
-	// ClaimCode stores l unless its code is taken, and returns the link that holds the code.
-	ClaimCode(ctx context.Context, l link.Link) (*link.Link, error)
-	EnsureSecret(ctx context.Context, random io.Reader) ([]byte, error)
-}
-
-// Service makes links.
+// Service makes and edits links.
 type Service struct {
-	Store  Store
-	Now    func() time.Time
+	Store    *store.Store
+	Settings *config.Settings
+	Now      func() time.Time
+	// Random makes codes.
 	Random io.Reader
 	// Own is the hosts that Hop answers on.
-	Own        target.Own
-	CodeLength int
-	// Public lets anyone make links.
-	Public bool
+	Own target.Own
+}
+
+// Request is a link as a caller asks for it.
+type Request struct {
+	Fields
+	CustomCode string
+	Reuse      bool
+	// Workspace is empty for the caller's own.
+	Workspace      string
+	IdempotencyKey string
 }
 
 // Result is a link that was made or found.
 type Result struct {
 	Link   *link.Link
 	Reused bool
-	// ManageToken is set for an anonymous link, and cannot be had again.
+	// ManageToken is set for an anonymous link.
 	ManageToken string
 }
 
-// Create makes the link that r asks for. When it refuses, it stores nothing.
-func (s *Service) Create(ctx context.Context, caller auth.Caller, r Request) (Result, error) {
-	l, err := s.draft(caller, r)
-	if err != nil {
-		return Result{}, err
+// Draft is a request that has passed every check, and is not stored yet.
+type Draft struct {
+	request Request
+	claim   store.Claim
+	secret  []byte
+	// made is set if an earlier request with this idempotency key has made the link.
+	made *link.Link
+}
+
+// New reports whether storing d would be a create, which counts against the caller's limit.
+func (d *Draft) New() bool { return d.made == nil }
+
+// Create makes the link that r asks for. solution is a solved challenge, or empty.
+// The usage is zero if no limit was consulted.
+func (s *Service) Create(ctx context.Context, caller auth.Caller, r Request, solution string) (result Result, usage limit.Usage, err error) {
+	d, err := s.Draft(ctx, caller, r)
+	if err == nil && d.New() {
+		usage, err = s.Admit(ctx, caller, 1, solution)
 	}
-	var token string
-	if !caller.HasKey() {
-		if token, l.ManageTokenHash, err = auth.NewManageToken(s.Random); err != nil {
-			return Result{}, err
-		}
+	if err == nil {
+		result, err = s.Commit(ctx, d)
+	}
+	return result, usage, err
+}
+
+// Draft checks r.
+func (s *Service) Draft(ctx context.Context, caller auth.Caller, r Request) (*Draft, error) {
+	if !caller.HasKey() && !s.Settings.Public {
+		return nil, auth.ErrKeyRequired
+	}
+	now := s.Now().UTC().Truncate(time.Millisecond)
+	d := &Draft{request: r, claim: store.Claim{Act: caller.Did("link.create", now)}}
+	rules, err := s.Store.Rules(ctx, now)
+	if err != nil {
+		return nil, err
 	}
 	// Made here, the secret exists before any click needs it.
-	secret, err := s.Store.EnsureSecret(ctx, s.Random)
-	if err != nil {
-		return Result{}, err
+	if d.secret, err = s.Store.EnsureSecret(ctx); err != nil {
+		return nil, err
 	}
-	var holder *link.Link
-	switch {
-	case r.CustomCode != "":
-		holder, err = s.claimCustom(ctx, l, r.Reuse)
-	case r.Reuse:
-		holder, err = s.claimDerived(ctx, l, secret)
-	default:
-		holder, err = s.claimRandom(ctx, l)
+	if err := s.findReceipt(ctx, caller, d, now); err != nil || !d.New() {
+		return d, err
 	}
-	if err != nil {
-		return Result{}, err
+	l := &d.claim.Link
+	l.ID, l.Code, l.CreatedAt, l.CreatedBy, l.RedirectStatus = link.NewID(now), r.CustomCode, now, caller.Name(), http.StatusFound
+	if r.URL == nil {
+		return nil, fault.In("longUrl", fault.New(fault.Invalid, "invalid_url", "longUrl is required."))
 	}
-	return Result{Link: holder, Reused: holder.ID != l.ID, ManageToken: token}, nil
+	if err := cmp.Or(s.apply(caller, rules, r.Fields, &l.Options, now), fault.In("customCode", checkCode(caller, rules, r))); err != nil {
+		return nil, err
+	}
+	if !caller.HasKey() {
+		l.Held, d.claim.Creator = s.Settings.HoldAnonymous, limit.Pseudonym(d.secret, caller.Address)
+	}
+	l.Workspace, err = s.workspace(ctx, caller, r.Workspace)
+	return d, err
 }
 
-// draft checks r, and returns its link, which has a code only if r names one.
-func (s *Service) draft(caller auth.Caller, r Request) (l link.Link, err error) {
-	if err := s.admit(caller, r); err != nil {
-		return l, err
-	}
-	l.Workspace, l.Code, l.CreatedAt = caller.Workspace(), r.CustomCode, s.Now().UTC().Truncate(time.Millisecond)
-	if l.Options, err = s.options(caller, r, l.CreatedAt); err != nil {
-		return l, err
-	}
-	if r.CustomCode != "" {
-		if err := shortcode.CheckCustom(r.CustomCode, caller.HasKey()); err != nil {
-			return l, err
-		}
-	}
-	l.ID, err = link.NewID(l.CreatedAt, s.Random)
-	return l, err
-}
-
-func (s *Service) admit(caller auth.Caller, r Request) error {
-	switch {
-	case caller.HasKey():
-		return nil
-	case !caller.Anonymous():
-		return fault.New(fault.Forbidden, "forbidden", "A manage token is for its own link, and cannot make another.")
-	case !s.Public:
-		return auth.ErrKeyRequired
-	case r.Reuse:
+func checkCode(caller auth.Caller, rules *rules.Rules, r Request) error {
+	if r.Reuse && !caller.HasKey() {
 		return fault.New(fault.Invalid, "reuse_needs_key", "reuse needs a key. Leave it out to make a new link.")
+	}
+	if r.CustomCode == "" {
+		return nil
+	}
+	if err := shortcode.CheckCustom(r.CustomCode, caller.HasKey()); err != nil {
+		return err
+	}
+	if !caller.HasKey() && shortcode.Rude(r.CustomCode, rules.Words) {
+		return fault.New(fault.Invalid, "code_not_allowed", "The code %q holds a word that is not allowed here.", r.CustomCode)
 	}
 	return nil
 }
 
-func (s *Service) claimCustom(ctx context.Context, l link.Link, reuse bool) (*link.Link, error) {
-	holder, err := s.Store.ClaimCode(ctx, l)
-	if err != nil || holder.ID == l.ID || reuse && serves(holder, &l) {
-		return holder, err
+func (s *Service) workspace(ctx context.Context, caller auth.Caller, named string) (string, error) {
+	id, err := caller.Choose(named)
+	if err != nil || named == "" {
+		return id, err
 	}
-	return nil, fault.New(fault.Conflict, "code_taken", "The code %q is taken.", l.Code)
+	w, err := s.Store.Workspace(ctx, id)
+	if w.Erased || id == link.PublicWorkspace {
+		err = auth.ErrNoWorkspace
+	}
+	return id, err
 }
 
-func (s *Service) claimRandom(ctx context.Context, l link.Link) (*link.Link, error) {
-	for range maxAttempts {
-		var err error
-		if l.Code, err = shortcode.Generate(s.Random, s.CodeLength); err != nil {
-			return nil, fmt.Errorf("make a code: %w", err)
+// Commit stores d, or finds the link that stands for it.
+func (s *Service) Commit(ctx context.Context, d *Draft) (result Result, err error) {
+	l := &d.claim.Link
+	if d.New() {
+		l.PasswordHash = d.request.passwordHash()
+		if d.claim.Creator != "" {
+			result.ManageToken, l.ManageTokenHash = auth.ManageToken(d.secret, l.ID, d.request.IdempotencyKey)
 		}
-		if holder, err := s.Store.ClaimCode(ctx, l); err != nil || holder.ID == l.ID {
+		result.Link, err = s.claim(ctx, d)
+		if errors.Is(err, store.ErrRepeated) {
+			err = s.readReceipt(ctx, d, d.claim.Receipt.ID, l.CreatedAt)
+		}
+		if err != nil {
+			return Result{}, err
+		}
+		result.Reused = d.New() && result.Link.ID != l.ID
+	}
+	if !d.New() {
+		if result.Link = d.made; d.made.ManageTokenHash != nil {
+			result.ManageToken, _ = auth.ManageToken(d.secret, d.made.ID, d.request.IdempotencyKey)
+		}
+		err = s.Inspect(ctx, d.made)
+	}
+	return result, err
+}
+
+func (s *Service) claim(ctx context.Context, d *Draft) (*link.Link, error) {
+	l := &d.claim.Link
+	switch {
+	case l.Code != "":
+		holder, err := s.Store.ClaimCode(ctx, d.claim)
+		if err != nil || holder.ID == l.ID || d.request.Reuse && serves(holder, l) {
+			return holder, err
+		}
+		return nil, fault.In("customCode", fault.New(fault.Conflict, "code_taken", "The code %q is taken.", l.Code))
+	case d.request.Reuse && !l.Guarded():
+		return s.claimDerived(ctx, d)
+	}
+	return s.claimRandom(ctx, d)
+}
+
+func (s *Service) claimRandom(ctx context.Context, d *Draft) (*link.Link, error) {
+	l := &d.claim.Link
+	for range maxAttempts {
+		l.Code = shortcode.Generate(s.Random, s.Settings.CodeLength)
+		if holder, err := s.Store.ClaimCode(ctx, d.claim); err != nil || holder.ID == l.ID {
 			return holder, err
 		}
 	}

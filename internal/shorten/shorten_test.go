@@ -1,66 +1,65 @@
 package shorten_test
 
 import (
-	"context"
+	"bytes"
 	"crypto/rand"
+	"io"
 	"testing"
 	"time"
 
 	"hop/internal/auth"
+	"hop/internal/config"
 	"hop/internal/fault"
-	"hop/internal/link"
 	"hop/internal/shorten"
 	"hop/internal/store"
 	"hop/internal/table/tabletest"
 )
 
-// crowded lets another link take each of the first codes that are asked for.
-type crowded struct {
-	*store.Store
-	collisions int
+var operator = auth.Caller{Role: auth.Operator}
+
+// stuck gives the same code some times over, and then random ones.
+func stuck(times int) io.Reader {
+	return io.MultiReader(bytes.NewReader(make([]byte, 14*times)), rand.Reader)
 }
 
-func (c *crowded) ClaimCode(ctx context.Context, l link.Link) (*link.Link, error) {
-	if c.collisions > 0 {
-		c.collisions--
-		if _, err := c.Store.ClaimCode(ctx, link.Link{Ref: link.Ref{Workspace: "w", ID: rand.Text()}, Address: l.Address}); err != nil {
-			return nil, err
-		}
-	}
-	return c.Store.ClaimCode(ctx, l)
+func service(t *testing.T, random io.Reader) *shorten.Service {
+	return &shorten.Service{Store: store.New(tabletest.Bolt(t)), Settings: &config.Settings{CodeLength: 7}, Now: time.Now, Random: random}
 }
 
-var operator = auth.Caller{Operator: true}
-
-func service(t *testing.T, collisions int) *shorten.Service {
-	return &shorten.Service{Store: &crowded{store.New(tabletest.Bolt(t)), collisions}, Now: time.Now, Random: rand.Reader, CodeLength: 7}
+func create(t *testing.T, s *shorten.Service, reuse bool, ttl *int64) (shorten.Result, error) {
+	result, _, err := s.Create(t.Context(), operator, shorten.Request{Fields: shorten.Fields{URL: new("example.com"), TTL: ttl}, Reuse: reuse}, "")
+	return result, err
 }
 
-func TestCollisionsAreRetried(t *testing.T) {
-	for _, reuse := range []bool{false, true} {
-		s, request := service(t, 5), shorten.Request{URL: "https://example.com/", Reuse: reuse}
-		first, err := s.Create(t.Context(), operator, request)
-		if err != nil || first.Reused || first.Link.Target != request.URL {
-			t.Fatalf("Create = %+v, %v", first, err)
-		}
-		if again, err := s.Create(t.Context(), operator, request); err != nil || (again.Link.ID == first.Link.ID) != reuse {
-			t.Errorf("with reuse %v, a second Create = %+v, %v", reuse, again, err)
+func TestCollisionsAreRetriedWithinABound(t *testing.T) {
+	for collisions, works := range map[int]bool{5: true, 100: false} {
+		s := service(t, stuck(1+collisions))
+		first, _ := create(t, s, false, nil)
+		second, err := create(t, s, false, nil)
+		if works && (err != nil || second.Link.Code == first.Link.Code) || !works && fault.Of(err).Code != "codes_exhausted" {
+			t.Errorf("after %d collisions, Create = %+v, %v", collisions, second, err)
 		}
 	}
 }
 
-func TestRetriesAreBounded(t *testing.T) {
-	if _, err := service(t, 100).Create(t.Context(), operator, shorten.Request{URL: "example.com"}); fault.Of(err).Code != "codes_exhausted" {
-		t.Errorf("Create = %v", err)
+func TestReusePassesOverLinksThatHaveChanged(t *testing.T) {
+	s := service(t, rand.Reader)
+	for _, edit := range []shorten.Fields{{URL: new("example.org")}, {Password: new("p")}, {MaxClicks: new(int64(5))}, {Disabled: new(true)}, {}} {
+		made, err := create(t, s, true, nil)
+		if again, _ := create(t, s, true, nil); err != nil || made.Reused || !again.Reused || again.Link.ID != made.Link.ID {
+			t.Fatalf("made %+v, and then found %+v, %v", made, again, err)
+		}
+		if _, _, err := s.Edit(t.Context(), operator, made.Link.Code, 0, edit); err != nil {
+			t.Fatal(err)
+		}
 	}
 }
 
 func TestReuseWithATTLNeverRunsOutOfCodes(t *testing.T) {
-	s, now := service(t, 0), time.Unix(2e9, 0)
+	s, now := service(t, rand.Reader), time.Unix(2e9, 0)
 	s.Now = func() time.Time { return now }
 	for i := range 120 {
-		result, err := s.Create(t.Context(), operator, shorten.Request{URL: "example.com", Reuse: true, TTL: new(int64(60))})
-		if err != nil || result.Reused != (i%3 != 0) {
+		if result, err := create(t, s, true, new(int64(60))); err != nil || result.Reused != (i%3 != 0) {
 			t.Fatalf("create %d = %+v, %v", i, result, err)
 		}
 		now = now.Add(25 * time.Second)

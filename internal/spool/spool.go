@@ -67,7 +67,7 @@ func Open(ctx context.Context, t table.Table, secret []byte, applier Applier, me
 
 // Record implements redirect.Recorder.
 func (s *Spool) Record(_ context.Context, v click.Visit) {
-	v.UserAgent, v.Referer = click.Clip(v.UserAgent), click.Clip(v.Referer)
+	v.Clip()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if len(s.visits) == maxBuffered {

@@ -32,6 +32,14 @@ type Report struct {
 	Breakdowns   [click.Dimensions][]Row
 }
 
+// Of returns the clicks of one row.
+func (r *Report) Of(d click.Dimension, name string) int64 {
+	if i := slices.IndexFunc(r.Breakdowns[d], func(row Row) bool { return row.Name == name }); i >= 0 {
+		return r.Breakdowns[d][i].Clicks
+	}
+	return 0
+}
+
 // Point is one interval of a series.
 type Point struct {
 	Start  time.Time `json:"start"`

@@ -55,18 +55,6 @@ func DecodeBatch(item table.Item) (click.Batch, error) {
 	return b, err
 }
 
-// DecodeBatches returns the batches that can be read, and the first fault among the others.
-func DecodeBatches(items []table.Item) (batches []click.Batch, unreadable error) {
-	for _, item := range items {
-		if b, err := DecodeBatch(item); err != nil {
-			unreadable = cmp.Or(unreadable, err)
-		} else {
-			batches = append(batches, b)
-		}
-	}
-	return batches, unreadable
-}
-
 // AddBatch stores a new batch for the aggregator. If it is there already, nothing changes.
 func (s *Store) AddBatch(ctx context.Context, b click.Batch, keepUntil time.Time) error {
 	item := batchItem(b, keepUntil)
@@ -126,7 +114,7 @@ func (s *Store) ReloadBatches(ctx context.Context, batches []click.Batch) ([]cli
 func (s *Store) PendingBatches(ctx context.Context, visit func([]click.Batch) error) error {
 	var unreadable error
 	err := table.EachPage(ctx, s.table, func(items []table.Item) error {
-		batches, err := DecodeBatches(slices.DeleteFunc(items, func(item table.Item) bool { return item.Topic != ClicksTopic }))
+		batches, err := DecodeAll(slices.DeleteFunc(items, func(item table.Item) bool { return item.Topic != ClicksTopic }), DecodeBatch)
 		unreadable = cmp.Or(unreadable, err)
 		return visit(batches)
 	})

@@ -2,89 +2,130 @@ package store
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
-	"io"
+	"time"
 
+	"hop/internal/audit"
+	"hop/internal/fault"
+	"hop/internal/rules"
 	"hop/internal/table"
 )
+
+// RulesTime is how long an instance goes on with the rules that it last read.
+const RulesTime = 5 * time.Second
 
 func configKey(name string) table.Key {
 	return table.Key{Partition: "config#" + name, Sort: "config"}
 }
 
-// readConfig returns a record and its revision, or zero values if there is none.
-func readConfig[T any](ctx context.Context, s *Store, name string) (value T, rev int64, err error) {
-	item, err := s.table.Get(ctx, configKey(name))
-	if errors.Is(err, table.ErrNotFound) {
-		return value, 0, nil
-	}
-	if err != nil {
-		return value, 0, fmt.Errorf("read the %s record: %w", name, err)
-	}
-	value, err = decodeJSON[T](item)
-	return value, item.Rev, err
-}
-
-func writeConfig[T any](ctx context.Context, s *Store, name string, rev int64, value T) error {
-	item, err := jsonItem(configKey(name), rev, value)
-	if err != nil {
-		return err
-	}
-	if err := s.table.Write(ctx, table.Write{Item: item}); err != nil {
-		return fmt.Errorf("write the %s record: %w", name, err)
-	}
-	return nil
-}
-
-// updateConfig stores what change makes of a record, if it says to. change may be called again.
-func updateConfig[T any](ctx context.Context, s *Store, name string, change func(T) (T, bool, error)) error {
-	return retryConflicts(func() error {
-		old, rev, err := readConfig[T](ctx, s, name)
-		if err != nil {
-			return err
-		}
-		value, changed, err := change(old)
-		if err != nil || !changed {
-			return err
-		}
-		return writeConfig(ctx, s, name, rev, value)
-	})
+// shared is what nearly every request needs, and so is read together and kept.
+type shared struct {
+	secret []byte
+	rules  rules.Rules
+	until  time.Time
 }
 
 type secretRecord struct {
 	Key []byte `json:"key"`
 }
 
-var errNoSecret = errors.New("the table has no secret, which the first create makes")
-
-// Secret returns the deployment's key for keyed hashes. It never changes, so it is read once.
-func (s *Store) Secret(ctx context.Context) ([]byte, error) {
-	if known := s.secret.Load(); known != nil {
-		return *known, nil
+// load returns what is kept if that is good enough, and else reads it, once for all who wait.
+func (s *Store) load(ctx context.Context, until time.Time, good func(*shared) bool) (*shared, error) {
+	if known := s.shared.Load(); known != nil && good(known) {
+		return known, nil
 	}
-	record, rev, err := readConfig[secretRecord](ctx, s, "secret")
+	s.loading.Lock()
+	defer s.loading.Unlock()
+	known := s.shared.Load()
+	if known != nil && good(known) {
+		return known, nil
+	}
+	next, keys := &shared{until: until}, []table.Key{configKey("rules"), configKey("secret")}
+	if known != nil && known.secret != nil {
+		next.secret, keys = known.secret, keys[:1]
+	}
+	items, err := s.table.GetAll(ctx, keys)
+	for _, item := range items {
+		if err == nil && item.Key == keys[0] {
+			next.rules, err = decodeJSON[rules.Rules](item)
+		} else if err == nil {
+			var record secretRecord
+			record, err = decodeJSON[secretRecord](item)
+			next.secret = record.Key
+		}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("read the deployment's rules: %w", err)
+	}
+	s.shared.Store(next)
+	return next, nil
+}
+
+// Rules returns the operator's rules, as they were at most RulesTime ago. They must not be changed.
+func (s *Store) Rules(ctx context.Context, now time.Time) (*rules.Rules, error) {
+	// Wall time, since a frozen Lambda's monotonic clock need not advance.
+	known, err := s.load(ctx, now.Round(0).Add(RulesTime), func(k *shared) bool { return now.Before(k.until) })
 	if err != nil {
 		return nil, err
 	}
-	if rev == 0 {
-		return nil, errNoSecret
+	return &known.rules, nil
+}
+
+// UpdateRules stores what change makes of the rules, with entry as its account.
+func (s *Store) UpdateRules(ctx context.Context, change func(*rules.Rules) (*audit.Entry, error)) (r rules.Rules, err error) {
+	defer s.forgetRules()
+	err = retryConflicts(func() (err error) {
+		var rev int64
+		if r, rev, err = get[rules.Rules](ctx, s, configKey("rules")); err != nil {
+			return err
+		}
+		entry, err := change(&r)
+		if err != nil || entry == nil {
+			return err
+		}
+		write := put(configKey("rules"), unlisted, rev, r)
+		if len(write.Item.Data) > rules.MaxBytes {
+			return fault.New(fault.Invalid, "too_many_rules", "The rules would take over %d KB.", rules.MaxBytes>>10)
+		}
+		return s.commit(ctx, *entry, write)
+	})
+	return r, err
+}
+
+func (s *Store) forgetRules() {
+	s.loading.Lock()
+	defer s.loading.Unlock()
+	if known := s.shared.Load(); known != nil {
+		s.shared.Store(&shared{secret: known.secret})
 	}
-	s.secret.Store(&record.Key)
-	return record.Key, nil
+}
+
+// ErrNoSecret means that the table has never had a link.
+var ErrNoSecret = errors.New("the table has no secret, which the first create makes")
+
+// Secret returns the deployment's key for keyed hashes. It never changes, so it is read once.
+func (s *Store) Secret(ctx context.Context) ([]byte, error) {
+	known, err := s.load(ctx, time.Time{}, func(k *shared) bool { return k.secret != nil })
+	if err != nil {
+		return nil, err
+	}
+	if known.secret == nil {
+		return nil, ErrNoSecret
+	}
+	return known.secret, nil
 }
 
 // EnsureSecret is Secret, but makes the key if there is none.
-func (s *Store) EnsureSecret(ctx context.Context, random io.Reader) ([]byte, error) {
-	if secret, err := s.Secret(ctx); !errors.Is(err, errNoSecret) {
+func (s *Store) EnsureSecret(ctx context.Context) ([]byte, error) {
+	if secret, err := s.Secret(ctx); !errors.Is(err, ErrNoSecret) {
 		return secret, err
 	}
 	record := secretRecord{Key: make([]byte, 32)}
-	if _, err := io.ReadFull(random, record.Key); err != nil {
-		return nil, fmt.Errorf("make the secret: %w", err)
-	}
-	if err := writeConfig(ctx, s, "secret", 0, record); err != nil && !errors.Is(err, table.ErrConflict) {
-		return nil, err
+	_, _ = rand.Read(record.Key) // it never fails
+	if err := s.table.Write(ctx, put(configKey("secret"), unlisted, 0, record)); err != nil && !errors.Is(err, table.ErrConflict) {
+		return nil, fmt.Errorf("write the secret: %w", err)
 	}
 	return s.Secret(ctx)
 }
@@ -95,11 +136,11 @@ type adminRecord struct {
 
 // AdminKeyHash returns the stored admin key's hash and revision, or zero values if there is none.
 func (s *Store) AdminKeyHash(ctx context.Context) ([]byte, int64, error) {
-	record, rev, err := readConfig[adminRecord](ctx, s, "admin")
+	record, rev, err := get[adminRecord](ctx, s, configKey("admin"))
 	return record.Hash, rev, err
 }
 
 // SetAdminKeyHash replaces revision rev of the admin key's hash.
-func (s *Store) SetAdminKeyHash(ctx context.Context, hash []byte, rev int64) error {
-	return writeConfig(ctx, s, "admin", rev, adminRecord{Hash: hash})
+func (s *Store) SetAdminKeyHash(ctx context.Context, act audit.Act, hash []byte, rev int64) error {
+	return s.commit(ctx, audit.New[struct{}](act, audit.OperatorLog, "adminKey", nil, nil), put(configKey("admin"), unlisted, rev, adminRecord{Hash: hash}))
 }

@@ -12,15 +12,18 @@ import (
 
 // EdgeState implements edge.Store.
 func (s *Store) EdgeState(ctx context.Context) (edge.State, error) {
-	state, _, err := readConfig[edge.State](ctx, s, "edge")
+	state, _, err := get[edge.State](ctx, s, configKey("edge"))
 	return state, err
 }
 
 // UpdateEdgeState stores what change makes of the state.
 func (s *Store) UpdateEdgeState(ctx context.Context, change func(edge.State) edge.State) error {
-	return updateConfig(ctx, s, "edge", func(old edge.State) (edge.State, bool, error) {
-		state := change(old)
-		return state, state != old, nil
+	return retryConflicts(func() error {
+		old, rev, err := get[edge.State](ctx, s, configKey("edge"))
+		if state := change(old); err == nil && state != old {
+			return s.table.Write(ctx, put(configKey("edge"), unlisted, rev, state))
+		}
+		return err
 	})
 }
 

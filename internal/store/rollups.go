@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"time"
 
+	"hop/internal/link"
 	"hop/internal/rollup"
 	"hop/internal/table"
 )
@@ -54,13 +55,18 @@ func (s *Store) Rollups(ctx context.Context, keys []rollup.Key) ([]rollup.Rollup
 	return rollups, nil
 }
 
+func lifetimeKeys(subjects ...rollup.Subject) (keys []rollup.Key) {
+	for _, subject := range subjects {
+		for lane := range rollup.Lanes {
+			keys = append(keys, rollup.Key{Subject: subject, Lane: lane, Span: rollup.Lifetime})
+		}
+	}
+	return keys
+}
+
 // lifetimes returns the totals of each lane that subject has clicks in.
 func (s *Store) lifetimes(ctx context.Context, subject rollup.Subject) ([]rollup.Rollup, error) {
-	keys := make([]rollup.Key, rollup.Lanes)
-	for lane := range keys {
-		keys[lane] = rollup.Key{Subject: subject, Lane: lane, Span: rollup.Lifetime}
-	}
-	rollups, err := s.Rollups(ctx, keys)
+	rollups, err := s.Rollups(ctx, lifetimeKeys(subject))
 	return slices.DeleteFunc(rollups, func(r rollup.Rollup) bool { return r.Rev == 0 }), err
 }
 
@@ -104,4 +110,28 @@ func (s *Store) eachInLane(ctx context.Context, subject rollup.Subject, lane int
 		}
 		return visit(&r)
 	})
+}
+
+// EraseRollups deletes all of a subject's rollups.
+func (s *Store) EraseRollups(ctx context.Context, subject rollup.Subject) error {
+	for lane := range rollup.Lanes {
+		if err := s.removeAll(ctx, table.Query{Partition: rollupKey(rollup.Key{Subject: subject, Lane: lane}).Partition}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Totals returns the lifetime totals of each of the distinct links.
+func (s *Store) Totals(ctx context.Context, links []*link.Link) ([]rollup.Total, error) {
+	subjects := make([]rollup.Subject, len(links))
+	for i, l := range links {
+		subjects[i].ID = l.ID
+	}
+	rollups, err := s.Rollups(ctx, lifetimeKeys(subjects...))
+	totals := make([]rollup.Total, len(links))
+	for i := range rollups {
+		totals[i/rollup.Lanes].Add(&rollups[i])
+	}
+	return totals, err
 }

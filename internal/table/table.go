@@ -40,6 +40,8 @@ type Item struct {
 	// Format is the version of Data's encoding.
 	Format int
 	Data   []byte
+	// Count is the value of a counter.
+	Count int64
 	// Index, when set, also lists the item under that key in the one secondary index.
 	Index Key
 	// Topic, when set, sends this write to that topic's Feed.
@@ -91,6 +93,10 @@ type Table interface {
 	Scan(ctx context.Context, after *Cursor) (Page, error)
 	// Write makes all of the writes, durably, or none. Their keys are distinct.
 	Write(ctx context.Context, writes ...Write) error
+	// Add raises the counter at item.Key by item.Count and returns its new value, or returns
+	// ErrConflict if that would be over limit. It also sets Format and Expires. A new counter
+	// starts at zero. When an answer is lost, a retry may add twice, but never past limit.
+	Add(ctx context.Context, item Item, limit int64) (int64, error)
 	// Limits bounds one call of Write.
 	Limits() Limits
 }

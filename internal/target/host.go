@@ -4,6 +4,8 @@ import (
 	"net/netip"
 	"slices"
 	"strings"
+
+	"hop/internal/rules"
 )
 
 // localDomains are reserved for, or customary on, private networks.
@@ -19,18 +21,12 @@ var localRanges = []netip.Prefix{
 	netip.MustParsePrefix("fec0::/10"),
 }
 
-// Within reports whether host is domain or one of its subdomains.
-func Within(host, domain string) bool {
-	return host == domain || strings.HasSuffix(host, "."+domain)
-}
-
 // private judges by the name alone: Hop never resolves or fetches a target.
 func private(host string) bool {
 	if ip, err := netip.ParseAddr(host); err == nil {
-		ip = ip.Unmap()
 		return !ip.IsGlobalUnicast() || ip.IsPrivate() || slices.ContainsFunc(localRanges, func(p netip.Prefix) bool { return p.Contains(ip) })
 	}
-	return !strings.Contains(host, ".") || slices.ContainsFunc(localDomains, func(domain string) bool { return Within(host, domain) })
+	return !strings.Contains(host, ".") || slices.ContainsFunc(localDomains, func(domain string) bool { return rules.Within(host, domain) })
 }
 
 // Own is the addresses that Hop itself answers on.
@@ -60,5 +56,5 @@ func (o Own) Contains(t Target) bool {
 
 func loopback(host string) bool {
 	ip, _ := netip.ParseAddr(host)
-	return ip.IsLoopback() || ip.Unmap().IsUnspecified() || Within(host, "localhost")
+	return ip.IsLoopback() || ip.IsUnspecified() || rules.Within(host, "localhost")
 }

@@ -3,6 +3,7 @@ package target
 
 import (
 	"fmt"
+	"net/netip"
 	"regexp"
 	"strings"
 	"unicode"
@@ -60,6 +61,9 @@ func Parse(raw string) (Target, error) {
 	t := Target{URL: scheme + "://" + authority + escape(rest), Host: strings.TrimRight(strings.Trim(origin.Hostname(), "[]"), "."), Port: origin.DecodedPort()}
 	if len(t.URL) > MaxBytes {
 		return Target{}, fault.New(fault.Invalid, "url_too_long", "The URL has %d bytes once it is escaped, and the limit is %d.", len(t.URL), MaxBytes)
+	}
+	if ip, err := netip.ParseAddr(t.Host); err == nil {
+		t.Host = ip.Unmap().String() // an IPv4 address has an IPv6 spelling too
 	}
 	t.Private = private(t.Host)
 	return t, nil

@@ -33,6 +33,8 @@ type exchange struct {
 	id     string
 	status int
 	err    error
+	// failed means that Hop failed on part of a request that it answered.
+	failed bool
 }
 
 type (
@@ -43,6 +45,15 @@ type (
 func exchangeOf(ctx context.Context) *exchange {
 	e, _ := ctx.Value(exchangeKey{}).(*exchange)
 	return e
+}
+
+// Header returns the response's header, for a handler that has only its request's context.
+func Header(ctx context.Context) http.Header { return exchangeOf(ctx).Header() }
+
+// LogFailure puts err in the request's log line, as an error whatever the status.
+func LogFailure(ctx context.Context, err error) {
+	e := exchangeOf(ctx)
+	e.err, e.failed = err, true
 }
 
 // WithRequestID makes Front use the id that a gateway has given the request.
@@ -95,7 +106,7 @@ func (f Front) serve(e *exchange, r *http.Request, next http.Handler) {
 // Redirects are left to the debug level: on AWS their lines would cost more than serving them.
 func (f Front) log(function route.Function, e *exchange, r *http.Request, took time.Duration) {
 	level := slog.LevelInfo
-	if e.status >= http.StatusInternalServerError {
+	if e.status >= http.StatusInternalServerError || e.failed {
 		level = slog.LevelError
 	} else if function == route.Redirect {
 		level = slog.LevelDebug

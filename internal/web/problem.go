@@ -5,7 +5,9 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
+	"strconv"
 	"strings"
+	"time"
 
 	"hop/internal/fault"
 	"hop/internal/route"
@@ -20,6 +22,7 @@ type Problem struct {
 	Title     string `json:"title"`
 	Code      string `json:"code" doc:"Stable, for programs."`
 	Detail    string `json:"detail" doc:"The cause, for people."`
+	Field     string `json:"field,omitempty" doc:"The field that is at fault, if one is."`
 	RequestID string `json:"requestId,omitempty" doc:"Finds the request in the log."`
 }
 
@@ -33,15 +36,19 @@ var statuses = [...]int{
 	fault.Conflict:     http.StatusConflict,
 	fault.Gone:         http.StatusGone,
 	fault.TooLarge:     http.StatusRequestEntityTooLarge,
+	fault.TooMany:      http.StatusTooManyRequests,
 	fault.Unavailable:  http.StatusServiceUnavailable,
 }
 
 // NewProblem returns what the client may know of err, and leaves the rest for the request's log line.
 func NewProblem(ctx context.Context, err error) *Problem {
 	f := fault.Of(err)
-	p := &Problem{Status: statuses[f.Kind], Title: http.StatusText(statuses[f.Kind]), Code: f.Code, Detail: f.Detail}
+	p := &Problem{Status: statuses[f.Kind], Title: http.StatusText(statuses[f.Kind]), Code: f.Code, Detail: f.Detail, Field: f.Field}
 	if e := exchangeOf(ctx); e != nil {
 		e.err, p.RequestID = err, e.id
+		if f.RetryAfter > 0 {
+			e.Header().Set("Retry-After", Seconds(f.RetryAfter))
+		}
 	}
 	return p
 }
@@ -75,3 +82,6 @@ func NoRoute(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Allow", allowed)
 	Fail(w, r, fault.New(fault.NotAllowed, "method_not_allowed", "This path takes only %s.", allowed))
 }
+
+// Seconds spells d for a header, rounded up.
+func Seconds(d time.Duration) string { return strconv.Itoa(int((d + time.Second - 1) / time.Second)) }

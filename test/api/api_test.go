@@ -87,8 +87,8 @@ func TestAResentWriteIsNoCollision(t *testing.T) {
 	hop.Table.Fail(onWrites(tabletest.Resend))
 	hop.Shorten(t, `"customCode":"mine"`)
 	hop.Shorten(t, "")
-	if made := len(items(t, hop)) - before; made != 2 {
-		t.Errorf("two creates stored %d items", made)
+	if made := len(items(t, hop)) - before; made != 4 {
+		t.Errorf("two creates and their audit entries stored %d items", made)
 	}
 }
 

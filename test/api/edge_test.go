@@ -50,7 +50,8 @@ func TestEdgeClicksLandAtTheirOwnTime(t *testing.T) {
 		t.Errorf("GET gave %v", h)
 	}
 	hop.Clock.Set(now)
-	log := hoptest.LogLine("a", ticket, "Miss", now.Add(-time.Hour)) + hoptest.LogLine("b", ticket, "Hit", now.Add(-time.Hour))
+	log := hoptest.LogLine("a", ticket, "Miss", now.Add(-time.Hour)) +
+		strings.Replace(hoptest.LogLine("b", ticket, "Hit", now.Add(-time.Hour)), "{", `{"cs-uri-query":"hop_qr=1",`, 1)
 	moveIn(t, dir, "1.json", log)
 	moveIn(t, dir, "copy.gz", string(hoptest.Gzip(log)))
 	moveIn(t, dir, "bad.log", "not a log")
@@ -60,7 +61,7 @@ func TestEdgeClicksLandAtTheirOwnTime(t *testing.T) {
 	hop.AwaitClicks(t, l.ShortCode, 2)
 
 	s := hop.Stats(t, l.ShortCode, "from=2030-05-01")
-	if s.Series[0].Clicks != 2 || s.Countries[0].Name != "DE" || s.Referrers[0].Name != "news.example" || s.Browsers[0].Name != "Firefox" || !s.EdgeClicksPending {
+	if s.Series[0].Clicks != 2 || s.QRScans != 1 || s.Countries[0].Name != "DE" || s.Referrers[0].Name != "news.example" || s.Browsers[0].Name != "Firefox" || !s.EdgeClicksPending {
 		t.Errorf("stats %+v", s)
 	}
 	if hop.Stats(t, l.ShortCode, "to=2030-04-30").EdgeClicksPending {

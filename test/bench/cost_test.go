@@ -2,7 +2,6 @@ package bench_test
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -14,6 +13,7 @@ import (
 	"time"
 
 	"hop/internal/aggregate"
+	"hop/internal/config"
 	"hop/internal/edge"
 	"hop/internal/ingest"
 	"hop/internal/link"
@@ -81,7 +81,7 @@ func newAccount(b *testing.B, workspace string, links int) *account {
 	a := &account{b: b, table: &billedTable{Table: tabletest.Bolt(b)}, now: start}
 	a.spy = &tabletest.Spy{Table: a.table}
 	a.store = store.New(a.spy)
-	_, err := a.store.EnsureSecret(b.Context(), rand.Reader)
+	_, err := a.store.EnsureSecret(b.Context())
 	a.check(errors.Join(err, seed(b, a.store, workspace, links),
 		a.store.UpdateEdgeState(b.Context(), func(s edge.State) edge.State { return s.Delivered(start.Add(-edge.Settling), time.Time{}) })))
 	a.spy.Take()
@@ -98,10 +98,10 @@ func (a *account) clock() time.Time { return a.now }
 
 // instance returns a new instance of redirect, as a function from a code to its Content-Type.
 func (a *account) instance() func(code string) string {
-	handler := &redirect.Handler{
-		Links: redirect.NewCache(a.store, a.clock), Clicks: recorder.New(a.store, time.Hour, metrics.Discard{}, silent),
-		Edge: edge.NewPolicy(edge.Cache{Lifetime: time.Minute}, a.store, silent), Origin: []string{"secret"}, Now: a.clock,
-	}
+	handler := redirect.New(redirect.Options{
+		Settings: &config.Settings{CacheSeconds: 60, OriginSecrets: []string{"secret"}}, Store: store.New(a.spy),
+		Clicks: recorder.New(a.store, time.Hour, metrics.Discard{}, silent), Log: silent, Now: a.clock,
+	})
 	return func(code string) string {
 		w, r := httptest.NewRecorder(), httptest.NewRequest(http.MethodGet, "/"+code, nil)
 		r.Header = http.Header{"User-Agent": {hoptest.Browser}, "Referer": {"https://news.example/a"}, "Cloudfront-Viewer-Country": {"DE"}}
@@ -123,7 +123,7 @@ func (a *account) ingest(log string) {
 
 // deliver is one invocation of aggregate, if the stream has anything.
 func (a *account) deliver() {
-	batches, err := store.DecodeBatches(a.table.stream)
+	batches, err := store.DecodeAll(a.table.stream, store.DecodeBatch)
 	if a.table.stream = nil; len(batches) > 0 {
 		a.check(errors.Join(err, aggregate.New(a.store, a.clock, time.Hour).Apply(a.b.Context(), batches)))
 		a.dollars += perInvocation + float64(1+len(batches)/24)*transactionGBSeconds*perGBSecond
@@ -140,7 +140,7 @@ func (a *account) report() {
 	a.check(err)
 	stored := 0
 	for _, item := range items {
-		if !strings.HasPrefix(item.Key.Partition, "link#") {
+		if !strings.HasPrefix(item.Key.Partition, "link#") && !strings.HasPrefix(item.Key.Partition, "audit#") {
 			stored += 100 + tabletest.Size(item) // DynamoDB's overhead
 		}
 	}

@@ -69,7 +69,7 @@ func invoke(b *testing.B, binary, event, aws string, environ ...string) invocati
 func instantAWS(b *testing.B, log string) (url string, writes *atomic.Int64) {
 	writes = new(atomic.Int64)
 	item := func(data string) string {
-		return fmt.Sprintf(`{"Item":{"rev":{"N":"1"},"fmt":{"N":"1"},"data":{"B":%q}}}`, base64.StdEncoding.EncodeToString([]byte(data)))
+		return fmt.Sprintf(`{"rev":{"N":"1"},"fmt":{"N":"1"},"data":{"B":%q}}`, base64.StdEncoding.EncodeToString([]byte(data)))
 	}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		_, _ = io.Copy(io.Discard, r.Body)
@@ -79,8 +79,10 @@ func instantAWS(b *testing.B, log string) (url string, writes *atomic.Int64) {
 		case strings.HasSuffix(r.Header.Get("X-Amz-Target"), "PutItem"):
 			writes.Add(1)
 			_, _ = io.WriteString(w, "{}")
+		case strings.HasSuffix(r.Header.Get("X-Amz-Target"), "BatchGetItem"):
+			_, _ = fmt.Fprintf(w, `{"Responses":{"hop":[%s]}}`, item(`{"key":"c2VjcmV0"}`))
 		default:
-			_, _ = io.WriteString(w, item(fmt.Sprintf(`{"workspace":"default","id":"a","target":%q,"redirectStatus":302,"key":"c2VjcmV0"}`, target)))
+			_, _ = fmt.Fprintf(w, `{"Item":%s}`, item(fmt.Sprintf(`{"workspace":"default","id":"a","target":%q,"redirectStatus":302}`, target)))
 		}
 	}))
 	b.Cleanup(server.Close)

@@ -2,7 +2,6 @@
 package bench_test
 
 import (
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"flag"
@@ -21,6 +20,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"hop/internal/auth"
 	"hop/internal/link"
 	"hop/internal/rollup"
 	"hop/internal/store"
@@ -85,8 +85,8 @@ func seed(b *testing.B, st *store.Store, workspace string, links int) error {
 	return each(links, 2000, func(i int) error {
 		l := link.Link{Address: link.Address{Code: fmt.Sprint("l", i)}, CreatedAt: time.Now(), Options: link.Options{Target: target, RedirectStatus: http.StatusFound}}
 		l.Workspace = workspace
-		l.ID, _ = link.NewID(l.CreatedAt, rand.Reader)
-		_, err := st.ClaimCode(b.Context(), l)
+		l.ID, l.Host = link.NewID(l.CreatedAt), "example.com"
+		_, err := st.ClaimCode(b.Context(), store.Claim{Link: l, Act: auth.Caller{Role: auth.Operator}.Did("link.create", l.CreatedAt)})
 		return err
 	})
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"hop/internal/api"
+	"hop/internal/auth"
 	"hop/internal/web"
 )
 
@@ -125,6 +126,67 @@ func Body(fields string, args ...any) string {
 		fields = strings.TrimSuffix(`"longUrl":"https://example.com/",`+fields, ",")
 	}
 	return "{" + fields + "}"
+}
+
+// Edit sets fields, as Shorten takes them, in a link.
+func (c Client) Edit(t testing.TB, code, fields string, args ...any) api.Link {
+	t.Helper()
+	return Decode[api.Link](t, c.Do(t, http.MethodPatch, "/api/links/"+code, "{"+fmt.Sprintf(fields, args...)+"}"), http.StatusOK)
+}
+
+// Has ends the test unless r has that status.
+func (r Response) Has(t testing.TB, status int) Response {
+	t.Helper()
+	if r.Status != status {
+		t.Fatalf("got %d %.500s, want %d", r.Status, r.Body, status)
+	}
+	return r
+}
+
+// All returns every page of the list at path, which has a query.
+func All[T any](t testing.TB, c Client, path string) (items []T) {
+	t.Helper()
+	for cursor := ""; ; {
+		page := Decode[api.List[T]](t, c.Get(t, path+cursor), http.StatusOK)
+		if items = append(items, page.Items...); page.NextCursor == nil {
+			return items
+		}
+		cursor = "&cursor=" + *page.NextCursor
+	}
+}
+
+// Codes returns the codes of the links that a query lists, with spaces between them.
+func (c Client) Codes(t testing.TB, query string) string {
+	t.Helper()
+	var codes []string
+	for _, l := range All[api.Link](t, c, "/api/links?"+query) {
+		codes = append(codes, l.ShortCode)
+	}
+	return strings.Join(codes, " ")
+}
+
+// NewWorkspace returns the id of a new one.
+func (c Client) NewWorkspace(t testing.TB) string {
+	t.Helper()
+	return Decode[auth.Workspace](t, c.Post(t, "/api/workspaces", `{"name":"A private team name"}`), http.StatusCreated).ID
+}
+
+// NewKey returns a client with a new key, and the key's id.
+func (c Client) NewKey(t testing.TB, workspace string, role auth.Role) (Client, string) {
+	t.Helper()
+	key := Decode[api.CreatedKey](t, c.Post(t, "/api/keys", fmt.Sprintf(`{"name":"A private key name","workspace":%q,"role":%q}`, workspace, role)), http.StatusCreated)
+	return c.As(key.Secret), key.ID
+}
+
+// Closed waits until a visit to a link is refused with that status and code.
+func (c Client) Closed(t testing.TB, code string, status int, problem string) {
+	t.Helper()
+	var r Response
+	Await(t, code+" to be "+problem, func() bool {
+		r = c.As("").Get(t, "/"+code, "Accept", "application/json")
+		return strings.Contains(r.Body, problem)
+	})
+	r.Refused(t, status, problem)
 }
 
 // Follows checks that a visit to path leads to target, or to https://example.com/ if that is empty.

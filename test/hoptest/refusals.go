@@ -44,6 +44,15 @@ var BadCreates = [][3]string{
 	{Body(`"tags":"one"`), "invalid_request", "tags"},
 	{Body(`"tags":["%s"]`, strings.Join(strings.Split("abcdefghijklmnopqrstu", ""), `","`)), "invalid_tags", "20"},
 	{Body(`"cache":"sometimes"`), "invalid_cache", "always"},
+	{Body(`"maxClicks":0`), "invalid_request", "maxClicks"},
+	{Body(`"maxClicks":1e10`), "invalid_max_clicks", "maxClicks"},
+	{Body(`"password":"  "`), "invalid_password", "spaces"},
+	{Body(`"password":"%s"`, strings.Repeat("p", 201)), "invalid_password", "200"},
+	{Body(`"startsAt":"soon"`), "invalid_start", "RFC 3339"},
+	{Body(`"startsAt":"2999-01-01T00:00:00Z","ttl":5`), "invalid_expiry", "before it starts"},
+	{Body(`"folder":"a\nb"`), "invalid_folder", "control"},
+	{Body(`"url":"https://WWW.Bit.ly./x"`), "shortener_target", "bit.ly"},
+	{Body(`"customCode":"sh1t-list"`), "code_not_allowed", "word"},
 	{Body(`"reuse":true`), "reuse_needs_key", "key"},
 }
 

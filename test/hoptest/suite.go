@@ -16,17 +16,27 @@ import (
 // but HTTP, and leaves the links that it makes.
 func Run(t *testing.T, admin Client) {
 	for name, test := range map[string]func(*testing.T, Client){
-		"a link is made, followed and counted": mainJob,
-		"targets come back as given":           targets,
-		"options are kept":                     options,
-		"a mistyped link still works":          mistyped,
-		"200 racers for a code have a winner":  racers,
-		"reuse finds the same link":            reuse,
-		"keys and tokens guard a link":         guards,
-		"bad creates are refused":              badCreates,
-		"bad reports are refused":              badReports,
-		"odd requests get an answer":           oddRequests,
-		"the service describes itself":         service,
+		"a link is made, followed and counted":   mainJob,
+		"targets come back as given":             targets,
+		"options are kept":                       options,
+		"a mistyped link still works":            mistyped,
+		"200 racers for a code have a winner":    racers,
+		"reuse finds the same link":              reuse,
+		"a link is edited, deleted and restored": editing,
+		"links are listed and searched":          listing,
+		"bulk requests answer for each row":      bulk,
+		"a create is safe to repeat":             idempotency,
+		"a password hides the target":            passwords,
+		"100 racers use a link 10 times":         clickLimit,
+		"a link has a preview and a QR code":     previews,
+		"a team has keys and an audit log":       teams,
+		"the operator answers abuse":             moderation,
+		"erasure leaves tombstones":              erasure,
+		"keys and tokens guard a link":           guards,
+		"bad creates are refused":                badCreates,
+		"bad reports are refused":                badReports,
+		"odd requests get an answer":             oddRequests,
+		"the service describes itself":           service,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, admin) })
 	}

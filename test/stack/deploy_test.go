@@ -131,7 +131,7 @@ func TestDeploy(t *testing.T) {
 
 func TestDeployElsewhereWithADomain(t *testing.T) {
 	c := startCloud(t)
-	out := hoptest.Output(t, c.command([]string{"AWS_REGION=eu-west-1", "HOP_DOMAIN_NAME=s.test", "HOP_ALERT_EMAIL=ops@example.com", "HOP_MONTHLY_BUDGET=5"},
+	out := hoptest.Output(t, c.command([]string{"AWS_REGION=eu-west-1", "HOP_DOMAIN_NAME=s.test", "HOP_ALERT_EMAIL=ops@example.com", "HOP_MONTHLY_BUDGET=5", "HOP_WAF_RATE_LIMIT=3000"},
 		"make", "deploy", "ARCH="+runtime.GOARCH))
 	if client, _ := hoptest.Greeted(out); client.URL != "https://s.test" || client.Key == "" || !strings.Contains(out, "point s.test to ") {
 		t.Fatalf("make deploy printed\n%s", out)
@@ -139,7 +139,7 @@ func TestDeployElsewhereWithADomain(t *testing.T) {
 	name := deploy.Name{Stack: "hop", Region: "eu-west-1"}
 	stack, certificate, logs := c.describe(t, name), c.describe(t, name.Companion("certificate")), c.describe(t, name.Companion("logs"))
 	if arn := stack.Parameters["IssuedCertificateArn"]; !strings.Contains(arn, ":us-east-1:") || arn != certificate.Outputs["CertificateArn"] ||
-		logs.Parameters["LogBucket"] != stack.Outputs["LogBucket"] {
+		!strings.Contains(stack.Parameters["WebAclArn"], "webacl") || logs.Parameters["LogBucket"] != stack.Outputs["LogBucket"] {
 		t.Errorf("the stacks are %+v, %+v and %+v", stack, certificate, logs)
 	}
 }

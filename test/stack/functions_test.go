@@ -15,7 +15,9 @@ import (
 	"github.com/aws/aws-lambda-go/events"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 
+	"hop/internal/api"
 	"hop/internal/edge"
+	"hop/internal/link"
 	"hop/internal/route"
 	"hop/internal/store"
 	"hop/internal/table/dynamo"
@@ -37,11 +39,14 @@ func TestFunctionsUseExactlyTheirPolicies(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	l := startLambdas(t, c, name, "HOP_ADMIN_KEY=")
+	l := startLambdas(t, c, name, "HOP_ADMIN_KEY=", "HOP_WEB_RISK_KEY="+hoptest.WebRiskKey, "HOP_WEB_RISK_URL="+hoptest.StartWebRisk(t).URL,
+		"HOP_DISTRIBUTION_ID=EXAMPLE", "HOP_CREATE_LIMIT=9/30d")
 	l.Key = strings.TrimSpace(string(key))
 	defer l.pump(t)()
 	hoptest.Run(t, l.Client)
-	edgeClicks(t, l)
+	flaggedLink(t, l, edgeClicks(t, l))
+	idleLink(t, l)
+	pastTheLimit(t, l)
 	for name, f := range l.functions {
 		if unused := f.policy.unused(); len(unused) > 0 {
 			t.Errorf("%s never needed %v", name, unused)
@@ -58,8 +63,8 @@ func (c cloud) deliver(t *testing.T, log string) {
 }
 
 // edgeClicks takes a link through the functions, from a ticket to its count.
-func edgeClicks(t *testing.T, l *lambdas) {
-	st := store.New(dynamo.New(tabletest.Client(l.cloud.url), l.table))
+func edgeClicks(t *testing.T, l *lambdas) api.LinkInfo {
+	st := l.store()
 	if err := st.UpdateEdgeState(t.Context(), func(s edge.State) edge.State { return s.Delivered(time.Now().Add(-edge.Settling), time.Time{}) }); err != nil {
 		t.Fatal(err)
 	}
@@ -75,9 +80,47 @@ func edgeClicks(t *testing.T, l *lambdas) {
 	for range 2 {
 		invoke[struct{}](t, l.functions["ingest"], sample(t, "ingest/delivery.json"))
 	}
-	if info := l.AwaitClicks(t, code, atOrigin+2); !info.EdgeClicksPending {
+	info := l.AwaitClicks(t, code, atOrigin+2)
+	if !info.EdgeClicksPending {
 		t.Errorf("info %+v", info)
 	}
+	return info
+}
+
+func (l *lambdas) store() *store.Store {
+	return store.New(dynamo.New(tabletest.Client(l.cloud.url), l.table))
+}
+
+// flaggedLink gives a cached link a target that Web Risk knows, which must hold it and drop it from CloudFront.
+func flaggedLink(t *testing.T, l *lambdas, cached api.LinkInfo) {
+	l.Edit(t, cached.ShortCode, `"url":"https://example.com/phishing"`)
+	select {
+	case request := <-l.invalidations:
+		if !strings.Contains(request, "<Path>#"+cached.ID+"</Path>") || !strings.Contains(request, "/distribution/EXAMPLE/") {
+			t.Errorf("CloudFront got %s", request)
+		}
+	case <-time.After(time.Minute):
+		t.Fatal("CloudFront got no invalidation")
+	}
+	// By now no instance may hand CloudFront the redirect again.
+	l.Get(t, "/"+cached.ShortCode, "Accept", "application/json").Refused(t, http.StatusNotFound, "link_held")
+}
+
+func idleLink(t *testing.T, l *lambdas) {
+	old := link.Link{Address: link.Address{Code: "idle"}, CreatedAt: time.Now().AddDate(-2, 0, 0)}
+	old.Ref = link.Ref{Workspace: link.DefaultWorkspace, ID: link.NewID(old.CreatedAt)}
+	_, err := l.store().ClaimCode(t.Context(), store.Claim{Link: old})
+	must(t, err)
+	l.Post(t, "/api/idle/purge", `{"codes":["idle"]}`)
+	l.Shorten(t, `"customCode":"idle"`)
+}
+
+func pastTheLimit(t *testing.T, l *lambdas) {
+	mine := l.As("").Shorten(t, "")
+	hoptest.Await(t, "a 429", func() bool {
+		return l.As("").Post(t, "/api/shorten", hoptest.Body("")).Status == http.StatusTooManyRequests
+	})
+	l.As(mine.ManageToken).Do(t, http.MethodPatch, "/api/links/"+mine.ShortCode, `{"url":"example.org"}`).Refused(t, http.StatusTooManyRequests, "rate_limited")
 }
 
 func TestAMissingTableGives503(t *testing.T) {
@@ -118,7 +161,11 @@ func TestEverySampleEvent(t *testing.T) {
 			events.APIGatewayV2HTTPResponse
 			events.DynamoDBEventResponse
 		}](t, l.functions[function], event)
-		if len(response.BatchItemFailures) > 0 || request.RouteKey != "" && (response.StatusCode < 200 || response.StatusCode > 302) {
+		worked := response.StatusCode >= http.StatusOK && response.StatusCode <= http.StatusFound
+		if strings.HasSuffix(file, "-unknown.json") { // it names something whose id no sample can know
+			worked = response.StatusCode == http.StatusNotFound && !strings.Contains(response.Body, "route_not_found")
+		}
+		if len(response.BatchItemFailures) > 0 || request.RouteKey != "" && !worked {
 			t.Errorf("%s gave %+v", file, response)
 		}
 	}

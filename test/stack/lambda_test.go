@@ -38,6 +38,8 @@ type lambdas struct {
 	cloud     cloud
 	table     string
 	functions map[string]*function
+	// invalidations has the path and body of each request to CloudFront.
+	invalidations chan string
 }
 
 // newLambdas returns the gateway, with no functions yet.
@@ -51,6 +53,13 @@ func newLambdas(t *testing.T, c cloud, table, key string) *lambdas {
 
 func startLambdas(t *testing.T, c cloud, table string, environ ...string) *lambdas {
 	l := newLambdas(t, c, table, "local-admin-key")
+	l.invalidations = make(chan string, 100)
+	cloudFront := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		l.invalidations <- r.URL.Path + string(body)
+		w.WriteHeader(http.StatusCreated)
+	}))
+	t.Cleanup(cloudFront.Close)
 	folders, err := os.ReadDir(filepath.Join(hoptest.Root(), "functions"))
 	if err != nil {
 		t.Fatal(err)
@@ -59,7 +68,11 @@ func startLambdas(t *testing.T, c cloud, table string, environ ...string) *lambd
 		name, address := folder.Name(), hoptest.FreeAddress(t)
 		f := &function{url: "http://" + address + "/2015-03-31/functions/function/invocations", policy: readPolicy(t, name)}
 		settings := []string{"HOP_TABLE=" + table, "HOP_DYNAMODB_ENDPOINT=" + f.policy.guard(t, name, c), "HOP_BASE_URL=" + l.URL, "HOP_ADMIN_KEY=" + l.Key}
-		hoptest.Spawn(t, c.command(append(settings, environ...), "aws-lambda-rie", "--runtime-interface-emulator-address", address,
+		aws := c
+		if name == "linkwatch" {
+			aws.url = cloudFront.URL
+		}
+		hoptest.Spawn(t, aws.command(append(settings, environ...), "aws-lambda-rie", "--runtime-interface-emulator-address", address,
 			"--runtime-api-address", hoptest.FreeAddress(t), filepath.Join(hoptest.Root(), "build", name, "bootstrap")))
 		hoptest.AwaitListener(t, address)
 		l.functions[name] = f
@@ -101,7 +114,7 @@ func (l *lambdas) gateway(t *testing.T, w http.ResponseWriter, r *http.Request) 
 	for name, values := range r.Header {
 		event.Headers[strings.ToLower(name)] = strings.Join(values, ",")
 	}
-	response := invoke[events.APIGatewayV2HTTPResponse](t, l.functions[string(route.Find(r.Method, r.URL.Path))], encode(event))
+	response := invoke[events.APIGatewayV2HTTPResponse](t, l.functions[string(route.Find(r.Method, r.URL.Path).Function)], encode(event))
 	for name, value := range response.Headers {
 		w.Header().Set(name, value)
 	}
@@ -140,21 +153,23 @@ func openStream(t *testing.T, c cloud, table string) func() records {
 	}
 }
 
-// pump delivers the stream, twice over, until stop is called.
+// pump delivers the stream to both of its readers, twice over, until stop is called.
 func (l *lambdas) pump(t *testing.T) (stop func()) {
-	next := openStream(t, l.cloud, l.table)
 	ctx, cancel := context.WithCancel(t.Context())
 	var wg sync.WaitGroup
-	wg.Go(func() {
-		for ; ctx.Err() == nil; time.Sleep(50 * time.Millisecond) {
-			page := next()
-			for range min(len(page.Records), 1) * 2 {
-				if response := invoke[events.DynamoDBEventResponse](t, l.functions["aggregate"], encode(page)); len(response.BatchItemFailures) > 0 {
-					t.Errorf("aggregate failed on %v", response.BatchItemFailures)
+	for _, reader := range []string{"aggregate", "linkwatch"} {
+		next := openStream(t, l.cloud, l.table)
+		wg.Go(func() {
+			for ; ctx.Err() == nil; time.Sleep(50 * time.Millisecond) {
+				page := next()
+				for range min(len(page.Records), 1) * 2 {
+					if response := invoke[events.DynamoDBEventResponse](t, l.functions[reader], encode(page)); len(response.BatchItemFailures) > 0 {
+						t.Errorf("%s failed on %v", reader, response.BatchItemFailures)
+					}
 				}
 			}
-		}
-	})
+		})
+	}
 	return func() {
 		cancel()
 		wg.Wait()

@@ -20,7 +20,7 @@ import (
 	"hop/test/hoptest"
 )
 
-// grant is an action on the partitions that match a pattern.
+// grant is an action, followed by the name of its index if it has one, on the partitions that match a pattern.
 type grant struct{ action, keys string }
 
 // policy stands between one function and DynamoDB, and holds its calls against the template.
@@ -58,7 +58,8 @@ func readPolicy(t *testing.T, function string) *policy {
 		}
 		for _, action := range s.Action {
 			for _, pattern := range patterns {
-				p.used[grant{strings.TrimPrefix(action, "dynamodb:"), pattern}] = false
+				_, index, _ := strings.Cut(s.Resource.Value, "/index/")
+				p.used[grant{strings.TrimPrefix(action, "dynamodb:") + index, pattern}] = false
 			}
 		}
 	}
@@ -79,6 +80,11 @@ func (p *policy) guard(t *testing.T, function string, c cloud) string {
 			if !p.allows(need) {
 				t.Errorf("%s's policy does not allow %v", function, need)
 			}
+		}
+		if c.TransactItems != nil { // as if its answer were lost and its token forgotten, which takes the path for conflicts too
+			first := r.Clone(r.Context())
+			first.Body = io.NopCloser(bytes.NewReader(bytes.Replace(body, []byte("ClientRequestToken"), []byte("ForgottenAboutThat"), 1)))
+			proxy.ServeHTTP(httptest.NewRecorder(), first)
 		}
 		proxy.ServeHTTP(w, r)
 	}))
@@ -115,6 +121,7 @@ type attributes map[string]struct{ S string }
 type call struct {
 	Key, Item, ExpressionAttributeValues attributes
 	RequestItems                         map[string]struct{ Keys []attributes }
+	IndexName                            string
 	TransactItems                        []map[string]call
 }
 
@@ -133,5 +140,5 @@ func (c call) needs(action string) (grants []grant) {
 	if grants != nil {
 		return grants
 	}
-	return []grant{{action, c.Key["pk"].S + c.Item["pk"].S + c.ExpressionAttributeValues[":partition"].S}}
+	return []grant{{action + c.IndexName, c.Key["pk"].S + c.Item["pk"].S + c.ExpressionAttributeValues[":partition"].S}}
 }

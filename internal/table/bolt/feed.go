@@ -3,6 +3,7 @@ package bolt
 import (
 	"context"
 	"encoding/binary"
+	"time"
 
 	"go.etcd.io/bbolt"
 
@@ -15,6 +16,9 @@ const (
 	deliveryItems = 4000
 	deliveryBytes = 4 << 20
 )
+
+// gatherTime lets entries collect after a delivery, since each delivery costs a commit.
+const gatherTime = 50 * time.Millisecond
 
 // publish queues item under its topic, in the transaction that writes it.
 func (t *Table) publish(tx *bbolt.Tx, item table.Item) error {
@@ -70,6 +74,9 @@ func (t *Table) Watch(ctx context.Context, topic string, handle func(context.Con
 		}
 		if err := t.forget(topic, sequences); err != nil {
 			return unavailable(err)
+		}
+		if len(items) < deliveryItems {
+			time.Sleep(gatherTime)
 		}
 	}
 	return ctx.Err()

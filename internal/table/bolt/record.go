@@ -42,6 +42,7 @@ func encodeItem(item table.Item) []byte {
 	w := make(wire.Writer, 0, 24+len(item.Index.Partition)+len(item.Index.Sort)+len(item.Topic)+len(item.Data))
 	w.Int(item.Rev)
 	w.Int(int64(item.Format))
+	w.Int(item.Count)
 	w.Int(expires)
 	w.String(item.Index.Partition)
 	w.String(item.Index.Sort)
@@ -53,7 +54,7 @@ func encodeItem(item table.Item) []byte {
 // viewItem decodes value without copying Data, which is valid only in the transaction.
 func viewItem(key table.Key, value []byte) (table.Item, error) {
 	r := wire.NewReader(value)
-	item := table.Item{Key: key, Rev: r.Int(), Format: int(r.Int())}
+	item := table.Item{Key: key, Rev: r.Int(), Format: int(r.Int()), Count: r.Int()}
 	if expires := r.Int(); expires != 0 {
 		item.Expires = time.Unix(expires, 0)
 	}

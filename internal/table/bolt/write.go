@@ -12,7 +12,9 @@ import (
 
 // commit is one caller's transaction, waiting for the disk.
 type commit struct {
-	writes   []table.Write
+	writes []table.Write
+	// limit, when set, makes the one write an Add.
+	limit    *int64
 	conflict bool
 	done     chan error
 }
@@ -27,7 +29,18 @@ func (t *Table) Write(ctx context.Context, writes ...table.Write) error {
 	if err := t.Limits().Check(writes); err != nil {
 		return err
 	}
-	c := &commit{writes: writes, done: make(chan error, 1)}
+	return t.submit(ctx, &commit{writes: writes})
+}
+
+// Add implements table.Table.
+func (t *Table) Add(ctx context.Context, item table.Item, limit int64) (int64, error) {
+	c := &commit{writes: []table.Write{{Item: item}}, limit: &limit}
+	err := t.submit(ctx, c)
+	return c.writes[0].Item.Count, err
+}
+
+func (t *Table) submit(ctx context.Context, c *commit) error {
+	c.done = make(chan error, 1)
 	select {
 	case t.commits <- c:
 		return <-c.done
@@ -98,8 +111,11 @@ func (t *Table) apply(tx *bbolt.Tx, c *commit) error {
 				return err
 			}
 		}
-		if olds[i].Rev != w.Item.Rev {
-			c.conflict = true
+		item := &c.writes[i].Item
+		if c.limit != nil {
+			item.Rev, item.Count = olds[i].Rev, olds[i].Count+item.Count
+		}
+		if c.conflict = olds[i].Rev != item.Rev || c.limit != nil && item.Count > *c.limit; c.conflict {
 			return nil
 		}
 	}

@@ -21,6 +21,7 @@ const (
 	attrRev            = "rev"
 	attrFormat         = "fmt"
 	attrData           = "data"
+	attrCount          = "n"
 	attrTopic          = "topic"
 	attrExpires        = "ttl"
 )
@@ -76,6 +77,9 @@ func encodeItem(item table.Item) attributes {
 	if len(item.Data) > 0 {
 		a[attrData] = &types.AttributeValueMemberB{Value: item.Data}
 	}
+	if item.Count != 0 {
+		a[attrCount] = number(item.Count)
+	}
 	if item.Topic != "" {
 		a[attrTopic] = text(item.Topic)
 	}
@@ -92,6 +96,7 @@ func decodeItem(a attributes) (table.Item, error) {
 		Index:  keys.Index,
 		Rev:    numberOf(a, attrRev),
 		Format: int(numberOf(a, attrFormat)),
+		Count:  numberOf(a, attrCount),
 		Topic:  textOf(a, attrTopic),
 	}
 	if item.Rev < 1 {

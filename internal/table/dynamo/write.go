@@ -42,6 +42,31 @@ func (t *Table) Write(ctx context.Context, writes ...table.Write) error {
 	return classify(err)
 }
 
+// Add implements table.Table.
+func (t *Table) Add(ctx context.Context, item table.Item, limit int64) (int64, error) {
+	in := &dynamodb.UpdateItemInput{
+		TableName: t.name, Key: encodeKey(item.Key), ReturnValues: types.ReturnValueAllNew,
+		ExpressionAttributeNames: map[string]string{"#n": attrCount},
+		ExpressionAttributeValues: attributes{
+			":n": number(item.Count), ":one": number(1), ":room": number(limit - item.Count), ":format": number(int64(item.Format)),
+		},
+	}
+	update, condition := "ADD #n :n, "+attrRev+" :one SET "+attrFormat+" = :format", "#n <= :room"
+	if item.Count <= limit {
+		condition += " OR attribute_not_exists(#n)"
+	}
+	if !item.Expires.IsZero() {
+		update += ", #expires = :expires"
+		in.ExpressionAttributeNames["#expires"], in.ExpressionAttributeValues[":expires"] = attrExpires, number(item.Expires.Unix())
+	}
+	in.UpdateExpression, in.ConditionExpression = &update, &condition
+	out, err := t.client.UpdateItem(ctx, in)
+	if err != nil {
+		return 0, classify(err)
+	}
+	return numberOf(out.Attributes, attrCount), nil
+}
+
 func (t *Table) action(w table.Write) types.TransactWriteItem {
 	condition := aws.String("attribute_not_exists(" + attrPartition + ")")
 	var values attributes

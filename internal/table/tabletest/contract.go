@@ -23,6 +23,7 @@ func Run(t *testing.T, open func(testing.TB) table.Table) {
 		"writes need the current revision": conditions,
 		"a transaction is all or nothing":  transaction,
 		"200 racers have one winner":       race,
+		"a counter stops at its limit":     counter,
 		"GetAll returns what exists":       getAll,
 		"queries are ranged and paged":     queries,
 		"the index follows its items":      indexFollows,
@@ -62,7 +63,7 @@ func holds(t *testing.T, tbl table.Table, k table.Key, data string) {
 func roundTrip(t *testing.T, tbl table.Table) {
 	item := table.Item{
 		Key: key("p#ü", "s"), Format: 3, Data: bytes.Repeat([]byte{0, 0xff, '"'}, 1000),
-		Index: key("ip", "is"), Topic: "topic", Expires: time.Unix(4102444800, 0),
+		Index: key("ip", "is"), Topic: "topic", Count: 5, Expires: time.Unix(4102444800, 0),
 	}
 	write(t, tbl, nil, table.Write{Item: item})
 	item.Rev = 1
@@ -122,6 +123,33 @@ func race(t *testing.T, tbl table.Table) {
 		t.Fatalf("%d winners", winners.Load())
 	}
 	holds(t, tbl, key("p", "s"), fmt.Sprint(winner.Load()))
+}
+
+func counter(t *testing.T, tbl table.Table) {
+	add := func(n int64) (int64, error) {
+		return tbl.Add(t.Context(), table.Item{Key: key("p", "s"), Format: 1, Count: n, Expires: time.Unix(4102444800, 0)}, 10)
+	}
+	if _, err := add(11); !errors.Is(err, table.ErrConflict) {
+		t.Fatalf("a first Add past the limit = %v", err)
+	}
+	var sum atomic.Int64
+	var wg sync.WaitGroup
+	for range 100 {
+		wg.Go(func() {
+			if n, err := add(1); err == nil {
+				sum.Add(n)
+			} else if !errors.Is(err, table.ErrConflict) {
+				t.Error(err)
+			}
+		})
+	}
+	wg.Wait()
+	if n, err := add(-3); n != 7 || err != nil || sum.Load() != 55 {
+		t.Errorf("the winners' counts sum to %d, and then Add(-3) = %d, %v", sum.Load(), n, err)
+	}
+	if item, err := tbl.Get(t.Context(), key("p", "s")); err != nil || item.Count != 7 || item.Format != 1 || item.Expires.Unix() != 4102444800 {
+		t.Errorf("Get = %+v, %v", item, err)
+	}
 }
 
 func sortedData(items []table.Item) []string {

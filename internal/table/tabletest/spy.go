@@ -142,6 +142,15 @@ func (s *Spy) Write(ctx context.Context, writes ...table.Write) error {
 	return err
 }
 
+// Add implements table.Table.
+func (s *Spy) Add(ctx context.Context, item table.Item, limit int64) (int64, error) {
+	if s.decide(true) == Refuse {
+		return 0, table.ErrUnavailable
+	}
+	s.countWrite([]table.Write{{Item: item}})
+	return s.Table.Add(ctx, item, limit)
+}
+
 // countWrite bills a transaction double, and the index's copy of an item once more.
 func (s *Spy) countWrite(writes []table.Write) {
 	s.mu.Lock()

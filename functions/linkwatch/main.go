@@ -1,0 +1,23 @@
+// The linkwatch function has new targets checked, and drops stopped links from CloudFront.
+package main
+
+import (
+	"time"
+
+	"github.com/aws/aws-lambda-go/lambda"
+	"github.com/aws/aws-sdk-go-v2/service/cloudfront"
+
+	"hop/internal/awslambda"
+	"hop/internal/invalidate"
+	"hop/internal/linkwatch"
+	"hop/internal/webrisk"
+)
+
+func main() {
+	f := awslambda.Init()
+	w := linkwatch.Watcher{Store: f.Store, Queue: f.Queue(), Checker: webrisk.New(f.Settings), Log: f.Log, Now: time.Now}
+	if id := f.Settings.DistributionID; id != "" {
+		w.Invalidator = invalidate.Distribution{Client: cloudfront.NewFromConfig(awslambda.Config()), ID: id}
+	}
+	lambda.Start(f.LinkStream(w.Handle))
+}

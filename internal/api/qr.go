@@ -1,0 +1,45 @@
+package api
+
+import (
+	"context"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"hop/internal/auth"
+	"hop/internal/qr"
+)
+
+type qrRequest struct {
+	OnLink
+	Format string `query:"format" enum:"svg,png" default:"svg"`
+	Size   int    `query:"size" default:"512" minimum:"128" maximum:"4096" doc:"Pixels a side. 4096 prints at 35 cm and 300 dpi, and an SVG at any size."`
+}
+
+type imageResponse struct {
+	ContentType string `header:"Content-Type"`
+	Disposition string `header:"Content-Disposition"`
+	Body        []byte
+}
+
+func answersImages(op *huma.Operation) {
+	op.Responses = map[string]*huma.Response{"200": {Description: "The QR code", Content: map[string]*huma.MediaType{"image/svg+xml": {}, "image/png": {}}}}
+}
+
+func (a *API) qr(ctx context.Context, caller auth.Caller, r *qrRequest) (*imageResponse, error) {
+	l, err := a.links.Find(ctx, caller, r.Code)
+	if err != nil {
+		return nil, err
+	}
+	code, err := qr.New(a.show(l).ShortURL)
+	if err != nil {
+		return nil, err
+	}
+	out := &imageResponse{ContentType: "image/svg+xml", Disposition: `inline; filename="` + l.Code + "." + r.Format + `"`}
+	if r.Format == "png" {
+		out.ContentType = "image/png"
+		out.Body, err = code.PNG(r.Size)
+	} else {
+		out.Body = []byte(code.SVG(r.Size))
+	}
+	return out, err
+}

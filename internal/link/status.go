@@ -1,0 +1,45 @@
+package link
+
+import "time"
+
+// Status says whether a link redirects, and if not, why.
+type Status string
+
+// The statuses.
+const (
+	Active    Status = "active"
+	Scheduled Status = "scheduled"
+	UsedUp    Status = "usedUp"
+	Expired   Status = "expired"
+	Held      Status = "held"
+	Disabled  Status = "disabled"
+	Blocked   Status = "blocked"
+	TakenDown Status = "takenDown"
+	Deleted   Status = "deleted"
+)
+
+// Statuses is all of them.
+var Statuses = []Status{Active, Scheduled, UsedUp, Expired, Held, Disabled, Blocked, TakenDown, Deleted}
+
+// Status returns the link's status at now. Of several reasons it gives the most lasting.
+func (l *Link) Status(now time.Time) Status {
+	switch {
+	case l.Erased || !l.DeletedAt.IsZero():
+		return Deleted
+	case !l.TakenDownAt.IsZero():
+		return TakenDown
+	case l.Blocked:
+		return Blocked
+	case l.Disabled:
+		return Disabled
+	case !l.ExpiresAt.IsZero() && !now.Before(l.ExpiresAt):
+		return Expired
+	case l.MaxClicks > 0 && l.Uses >= l.MaxClicks:
+		return UsedUp
+	case l.Held:
+		return Held
+	case now.Before(l.StartsAt):
+		return Scheduled
+	}
+	return Active
+}

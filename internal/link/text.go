@@ -1,0 +1,21 @@
+package link
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"hop/internal/fault"
+)
+
+// CheckText trims one line of a user's text, of at most limit characters. what starts a sentence about it.
+func CheckText(code, what, text string, limit int) (string, error) {
+	text = strings.TrimSpace(text)
+	if length := utf8.RuneCountInString(text); length > limit {
+		return "", fault.New(fault.Invalid, code, "%s has %d characters, and the limit is %d.", what, length, limit)
+	}
+	if strings.ContainsFunc(text, unicode.IsControl) || !utf8.ValidString(text) {
+		return "", fault.New(fault.Invalid, code, "%s holds a line break or another control character.", what)
+	}
+	return text, nil
+}

@@ -1,0 +1,43 @@
+// Package manage lists, deletes and erases links.
+package manage
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"hop/internal/auth"
+	"hop/internal/fault"
+	"hop/internal/link"
+	"hop/internal/shorten"
+)
+
+// Service adds to making and editing links what their owners do next.
+type Service struct{ *shorten.Service }
+
+// Delete closes a link, and keeps it to be restored.
+func (s Service) Delete(ctx context.Context, caller auth.Caller, code string, version int64) (*link.Link, error) {
+	return s.Change(ctx, caller, "link.delete", code, version, func(l *link.Link) error {
+		if l.DeletedAt.IsZero() {
+			l.DeletedAt = s.Now().UTC().Truncate(time.Millisecond)
+		}
+		return nil
+	})
+}
+
+// Restore undoes Delete, and nothing else.
+func (s Service) Restore(ctx context.Context, caller auth.Caller, code string) (*link.Link, error) {
+	return s.Change(ctx, caller, "link.restore", code, 0, func(l *link.Link) error {
+		l.DeletedAt = time.Time{}
+		return nil
+	})
+}
+
+// Tag adds and removes tags, which shorten.CheckTags has tidied.
+func (s Service) Tag(ctx context.Context, caller auth.Caller, code string, add, remove []string) (*link.Link, error) {
+	return s.Change(ctx, caller, "link.edit", code, 0, func(l *link.Link) (err error) {
+		l.Tags, err = shorten.CheckTags(slices.DeleteFunc(append(l.Tags, add...), func(tag string) bool { return slices.Contains(remove, tag) }))
+		return cmp.Or(shorten.Editable(caller, l), fault.In("add", err))
+	})
+}

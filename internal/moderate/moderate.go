@@ -1,0 +1,136 @@
+// Package moderate is the operator's answers to abuse.
+package moderate
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"hop/internal/auth"
+	"hop/internal/fault"
+	"hop/internal/link"
+	"hop/internal/review"
+	"hop/internal/shorten"
+	"hop/internal/store"
+)
+
+// Service moderates. Every caller of its methods is the operator.
+type Service struct{ *shorten.Service }
+
+// decide changes a link, and closes its case.
+func (s Service) decide(ctx context.Context, caller auth.Caller, action, code string, version int64, change func(*link.Link, time.Time)) (*link.Link, error) {
+	l, err := s.Change(ctx, caller, action, code, version, func(l *link.Link) error {
+		change(l, s.Now().UTC().Truncate(time.Millisecond))
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return l, s.Store.CloseCase(ctx, l)
+}
+
+// TakeDown closes a link until the operator lifts that. Its owner sees the reason.
+func (s Service) TakeDown(ctx context.Context, caller auth.Caller, code, reason string) (*link.Link, error) {
+	reason, err := link.CheckText("invalid_reason", "The reason", reason, review.MaxReason)
+	if err != nil {
+		return nil, fault.In("reason", err)
+	}
+	return s.decide(ctx, caller, "link.takedown", code, 0, func(l *link.Link, now time.Time) {
+		l.TakenDownAt, l.TakedownReason = cmp.Or(l.TakenDownAt, now), cmp.Or(reason, l.TakedownReason)
+	})
+}
+
+// Approve clears a link's target, and so lifts any takedown or hold. A version that is not zero must be the link's.
+func (s Service) Approve(ctx context.Context, caller auth.Caller, code string, version int64) (*link.Link, error) {
+	return s.decide(ctx, caller, "link.approve", code, version, func(l *link.Link, now time.Time) {
+		l.Moderation = link.Moderation{TargetVersion: l.TargetVersion, ApprovedAt: now}
+	})
+}
+
+// Block takes a link down, and blocks its target's host.
+func (s Service) Block(ctx context.Context, caller auth.Caller, code string, version int64, reason string) (*link.Link, error) {
+	// The owner may have changed the target to an innocent one since the operator looked.
+	l, err := s.Change(ctx, caller, "", code, version, func(*link.Link) error { return nil })
+	if err != nil {
+		return nil, err
+	}
+	if l, err = s.TakeDown(ctx, caller, code, reason); err != nil {
+		return nil, err
+	}
+	_, err = s.ChangeRules(ctx, caller, RulesChange{Block: []string{l.Host}})
+	return l, err
+}
+
+// Case is a case with its link as it is now.
+type Case struct {
+	review.Case
+	Link *link.Link
+}
+
+// Cases lists the review queue, oldest first.
+func (s Service) Cases(ctx context.Context, caller auth.Caller, after string, limit int) (store.Page[Case], error) {
+	page, err := s.Store.Cases(ctx, after, limit)
+	if err != nil {
+		return store.Page[Case]{}, err
+	}
+	return withLinks(ctx, page, func(ctx context.Context, c review.Case) (Case, error) {
+		l, err := s.Find(ctx, caller, c.Code)
+		return Case{c, l}, err
+	})
+}
+
+// Creations lists the links that one anonymous creator has made in the last 90 days, newest first.
+func (s Service) Creations(ctx context.Context, caller auth.Caller, creator, after string, limit int) (store.Page[*link.Link], error) {
+	page, err := s.Store.Creations(ctx, creator, after, limit, s.Now())
+	if err != nil {
+		return store.Page[*link.Link]{}, err
+	}
+	return withLinks(ctx, page, func(ctx context.Context, c store.Creation) (*link.Link, error) {
+		return s.Find(ctx, caller, c.Address.Code)
+	})
+}
+
+const (
+	workers = 16
+	// banPage is how many links one request takes down.
+	banPage = 500
+)
+
+// withLinks does something to the link of each item, and leaves out those that have been erased.
+func withLinks[In, Out any](ctx context.Context, in store.Page[In], do func(context.Context, In) (Out, error)) (store.Page[Out], error) {
+	results, errs := make([]Out, len(in.Items)), make([]error, len(in.Items))
+	var group errgroup.Group
+	group.SetLimit(workers)
+	for i, item := range in.Items {
+		group.Go(func() error {
+			results[i], errs[i] = do(ctx, item)
+			return nil
+		})
+	}
+	err := group.Wait()
+	out := store.Page[Out]{Items: []Out{}, Next: in.Next}
+	for i, result := range results {
+		if !errors.Is(errs[i], link.ErrNotFound) {
+			out.Items, err = append(out.Items, result), cmp.Or(err, errs[i])
+		}
+	}
+	return out, err
+}
+
+// Ban keeps a creator from making links. With takeDown it also takes down a page of their links, and returns those.
+func (s Service) Ban(ctx context.Context, caller auth.Caller, creator string, takeDown bool, after string) (store.Page[*link.Link], error) {
+	var page store.Page[store.Creation]
+	err := s.Store.SetBanned(ctx, caller.Did("creator.ban", s.Now()), creator, true)
+	if err == nil && takeDown {
+		page, err = s.Store.Creations(ctx, creator, after, banPage, s.Now())
+	}
+	if err != nil {
+		return store.Page[*link.Link]{}, err
+	}
+	return withLinks(ctx, page, func(ctx context.Context, c store.Creation) (*link.Link, error) {
+		return s.TakeDown(ctx, caller, c.Address.Code, "")
+	})
+}

@@ -1,0 +1,61 @@
+// Package qr draws the QR codes of short links.
+package qr
+
+import (
+	"bytes"
+	"fmt"
+	"image"
+	"image/color"
+	"image/png"
+	"strings"
+
+	goqr "github.com/piglig/go-qr"
+
+	"hop/internal/click"
+)
+
+// quiet is the blank margin that scanners need, in modules.
+const quiet = 4
+
+// Code is a QR code.
+type Code struct{ modules *goqr.QrCode }
+
+// New returns the code of a short URL, marked so that its scans are told from clicks.
+func New(shortURL string) (Code, error) {
+	modules, err := goqr.EncodeText(shortURL+"?"+click.QRMarker+"=1", goqr.Medium)
+	return Code{modules}, err
+}
+
+func (c Code) side() int { return c.modules.Size() + 2*quiet }
+
+// SVG returns the code as an image that is pixels wide, and scales to any size.
+func (c Code) SVG(pixels int) string {
+	var path strings.Builder
+	for y := range c.modules.Size() {
+		for x := range c.modules.Size() {
+			if c.modules.Module(x, y) {
+				fmt.Fprintf(&path, "M%d %dh1v1h-1z", x+quiet, y+quiet)
+			}
+		}
+	}
+	return fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" role="img" aria-label="QR code" width="%[1]d" height="%[1]d" viewBox="0 0 %[2]d %[2]d" `+
+		`shape-rendering="crispEdges"><rect width="%[2]d" height="%[2]d" fill="#fff"/><path d="%[3]s"/></svg>`, pixels, c.side(), path.String())
+}
+
+// PNG returns the code as an image of exactly that many pixels a side. Modules are
+// whole pixels, and the margin takes up the rest.
+func (c Code) PNG(pixels int) ([]byte, error) {
+	scale := pixels / c.side()
+	margin := (pixels - scale*c.modules.Size()) / 2
+	img := image.NewPaletted(image.Rect(0, 0, pixels, pixels), color.Palette{color.White, color.Black})
+	for y := range scale * c.modules.Size() {
+		for x := range scale * c.modules.Size() {
+			if c.modules.Module(x/scale, y/scale) {
+				img.SetColorIndex(x+margin, y+margin, 1)
+			}
+		}
+	}
+	var b bytes.Buffer
+	err := png.Encode(&b, img)
+	return b.Bytes(), err
+}

@@ -1,0 +1,109 @@
+package store
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"hop/internal/audit"
+	"hop/internal/link"
+	"hop/internal/review"
+	"hop/internal/table"
+)
+
+// CreatorTime is how long an anonymous link remembers its creator.
+const CreatorTime = 90 * 24 * time.Hour
+
+// Creation is the pseudonym of the address that made an anonymous link.
+type Creation struct {
+	Creator string       `json:"creator"`
+	Address link.Address `json:"address"`
+	Until   time.Time    `json:"until"`
+}
+
+func creatorKey(l *link.Link) table.Key {
+	return table.Key{Partition: "creator#" + l.ID, Sort: "creator"}
+}
+
+func creatorWrite(l *link.Link, creator string) table.Write {
+	c := Creation{Creator: creator, Address: l.Address, Until: l.CreatedAt.Add(CreatorTime)}
+	w := put(creatorKey(l), table.Key{Partition: "created#" + creator, Sort: l.ID}, 0, c)
+	w.Item.Expires = c.Until
+	return w
+}
+
+// Creator returns the pseudonym of l's creator, or nothing if that is not known any more.
+func (s *Store) Creator(ctx context.Context, l *link.Link, now time.Time) (string, error) {
+	c, _, err := get[Creation](ctx, s, creatorKey(l))
+	if !now.Before(c.Until) {
+		return "", err
+	}
+	return c.Creator, err
+}
+
+// Creations lists what one creator has made, newest first.
+func (s *Store) Creations(ctx context.Context, creator, after string, limit int, now time.Time) (Page[Creation], error) {
+	page, err := list(ctx, s, newestFirst("created#"+creator), after, limit, decodeJSON[Creation])
+	page.Items = slices.DeleteFunc(page.Items, func(c Creation) bool { return !now.Before(c.Until) })
+	return page, err
+}
+
+// Ban keeps a creator from making links.
+type Ban struct {
+	Creator string    `json:"creator"`
+	At      time.Time `json:"bannedAt"`
+}
+
+func banKey(creator string) table.Key { return table.Key{Partition: "ban#" + creator, Sort: "ban"} }
+
+// Banned reports whether a creator is banned.
+func (s *Store) Banned(ctx context.Context, creator string) (bool, error) {
+	_, rev, err := get[Ban](ctx, s, banKey(creator))
+	return rev > 0, err
+}
+
+// SetBanned bans a creator, or lifts the ban.
+func (s *Store) SetBanned(ctx context.Context, act audit.Act, creator string, banned bool) error {
+	return retryConflicts(func() error {
+		_, rev, err := get[Ban](ctx, s, banKey(creator))
+		if err != nil || banned == (rev > 0) {
+			return err
+		}
+		w := put(banKey(creator), table.Key{Partition: "bans", Sort: creator}, rev, Ban{Creator: creator, At: act.At.UTC()})
+		w.Delete = !banned
+		return s.commit(ctx, audit.New[struct{}](act, audit.OperatorLog, creator, nil, nil), w)
+	})
+}
+
+// Bans lists the bans.
+func (s *Store) Bans(ctx context.Context, after string, limit int) (Page[Ban], error) {
+	return list(ctx, s, table.Query{Partition: "bans", Index: true}, after, limit, decodeJSON[Ban])
+}
+
+func caseKey(id string) table.Key { return table.Key{Partition: "case#" + id, Sort: "case"} }
+
+// UpdateCase implements review.Store.
+func (s *Store) UpdateCase(ctx context.Context, l *link.Link, now time.Time, change func(*review.Findings)) error {
+	return retryConflicts(func() error {
+		c, rev, err := get[review.Case](ctx, s, caseKey(l.ID))
+		if err != nil {
+			return err
+		}
+		if rev == 0 {
+			c = review.Case{Ref: l.Ref, Address: l.Address, OpenedAt: now}
+		}
+		change(&c.Findings)
+		index := table.Key{Partition: "cases", Sort: c.OpenedAt.Format("20060102150405") + l.ID}
+		return s.table.Write(ctx, put(caseKey(l.ID), index, rev, c))
+	})
+}
+
+// Cases lists the review queue, oldest first.
+func (s *Store) Cases(ctx context.Context, after string, limit int) (Page[review.Case], error) {
+	return list(ctx, s, table.Query{Partition: "cases", Index: true}, after, limit, decodeJSON[review.Case])
+}
+
+// CloseCase takes a link out of the review queue, if it is there.
+func (s *Store) CloseCase(ctx context.Context, l *link.Link) error {
+	return s.removeAll(ctx, table.Query{Partition: caseKey(l.ID).Partition})
+}

@@ -1,0 +1,157 @@
+package store
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"hop/internal/table"
+)
+
+// decode checks item's format before it hands the data to read.
+func decode(item table.Item, read func(data []byte) error) error {
+	if item.Format != format {
+		return fmt.Errorf("item %v has format %d, and this Hop reads format %d: upgrade Hop", item.Key, item.Format, format)
+	}
+	if err := read(item.Data); err != nil {
+		return fmt.Errorf("decode item %v: %w", item.Key, err)
+	}
+	return nil
+}
+
+func decodeJSON[T any](item table.Item) (T, error) {
+	var value T
+	err := decode(item, func(data []byte) error { return json.Unmarshal(data, &value) })
+	return value, err
+}
+
+// DecodeAll returns what can be read of items, and the first fault among the others.
+func DecodeAll[T any](items []table.Item, read func(table.Item) (T, error)) (values []T, unreadable error) {
+	for _, item := range items {
+		if value, err := read(item); err != nil {
+			unreadable = cmp.Or(unreadable, err)
+		} else {
+			values = append(values, value)
+		}
+	}
+	return values, unreadable
+}
+
+// put returns the write that replaces revision rev of key with value, a plain struct, and lists it under index.
+func put[T any](key, index table.Key, rev int64, value T) table.Write {
+	var data bytes.Buffer
+	encoder := json.NewEncoder(&data)
+	encoder.SetEscapeHTML(false) // a URL's ampersands would take six bytes each
+	_ = encoder.Encode(value)    // a plain struct always can be
+	return table.Write{Item: table.Item{Key: key, Index: index, Rev: rev, Format: format, Data: data.Bytes()}}
+}
+
+// unlisted is the index key of an item that is not in the index.
+var unlisted table.Key
+
+// get returns a record and its revision, or zero values if there is none.
+func get[T any](ctx context.Context, s *Store, key table.Key) (value T, rev int64, err error) {
+	item, err := s.table.Get(ctx, key)
+	if errors.Is(err, table.ErrNotFound) {
+		return value, 0, nil
+	}
+	if err != nil {
+		return value, 0, fmt.Errorf("read a %s item: %w", key.Sort, err)
+	}
+	value, err = decodeJSON[T](item)
+	return value, item.Rev, err
+}
+
+func (s *Store) getAll(ctx context.Context, keys []table.Key) (map[table.Key]table.Item, error) {
+	items, err := s.table.GetAll(ctx, keys)
+	byKey := make(map[table.Key]table.Item, len(items))
+	for _, item := range items {
+		byKey[item.Key] = item
+	}
+	return byKey, err
+}
+
+// Page is part of a list. Next is where the list goes on, or empty at its end.
+type Page[T any] struct {
+	Items []T
+	Next  string
+}
+
+// list returns up to limit of the records that q selects, from past the sort key after.
+// Their sort keys are distinct, and do not change: so paging neither skips nor repeats.
+func list[T any](ctx context.Context, s *Store, q table.Query, after string, limit int, read func(table.Item) (T, error)) (Page[T], error) {
+	if q.Descending {
+		q.To = after
+	} else {
+		q.From = after
+	}
+	q.Limit = limit + 2 // after itself, and one that shows whether there is more
+	page, err := s.table.Query(ctx, q)
+	if err != nil {
+		return Page[T]{}, fmt.Errorf("read a list: %w", err)
+	}
+	position := func(item table.Item) string {
+		if q.Index {
+			return item.Index.Sort
+		}
+		return item.Key.Sort
+	}
+	items := slices.DeleteFunc(page.Items, func(item table.Item) bool { return position(item) == after })
+	result := Page[T]{Items: make([]T, min(len(items), limit))}
+	for i := range result.Items {
+		if result.Items[i], err = read(items[i]); err != nil {
+			return Page[T]{}, err
+		}
+	}
+	if n := len(result.Items); n > 0 && (len(items) > limit || page.Next != nil) {
+		result.Next = position(items[n-1])
+	}
+	return result, nil
+}
+
+// newestFirst selects a partition of the index.
+func newestFirst(partition string) table.Query {
+	return table.Query{Partition: partition, Index: true, Descending: true}
+}
+
+// maxAttempts bounds the tries of a write that keeps meeting others.
+const maxAttempts = 12
+
+// retryConflicts repeats a read and write until no other write comes between them.
+func retryConflicts(attempt func() error) error {
+	for n := 1; n <= maxAttempts; n++ {
+		if err := attempt(); !errors.Is(err, table.ErrConflict) {
+			return err
+		}
+		time.Sleep(rand.N(time.Duration(n*n) * 2 * time.Millisecond))
+	}
+	return fmt.Errorf("an item keeps changing: %w", table.ErrUnavailable)
+}
+
+// removeAll deletes the items of the table itself that q selects.
+func (s *Store) removeAll(ctx context.Context, q table.Query) error {
+	q.Limit = s.Limits().Items
+	for more := true; more; {
+		err := retryConflicts(func() error {
+			page, err := s.table.Query(ctx, q)
+			if more = page.Next != nil; err != nil || len(page.Items) == 0 {
+				return err
+			}
+			writes := make([]table.Write, len(page.Items))
+			for i, item := range page.Items {
+				writes[i] = table.Write{Item: table.Item{Key: item.Key, Rev: item.Rev}, Delete: true}
+			}
+			return s.table.Write(ctx, writes...)
+		})
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return fmt.Errorf("delete items: %w", err)
+		}
+	}
+	return nil
+}

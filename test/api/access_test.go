@@ -1,0 +1,124 @@
+package api_test
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+
+	"hop/internal/auth"
+	"hop/internal/route"
+	"hop/test/hoptest"
+)
+
+// callers names the columns of access. The stranger owns another workspace, and the token is for another link.
+var callers = strings.Fields("none wrong revoked token viewer editor owner stranger operator")
+
+const (
+	open         = "ok ok ok ok ok ok ok ok ok"
+	onlyOperator = "401 401 401 403 403 403 403 403 ok"
+	readsALink   = "401 401 401 404 ok ok ok 404 ok"
+	changesALink = "401 401 401 404 403 ok ok 404 ok"
+	readsAList   = "401 401 401 403 ok ok ok 404 ok"
+	changesRows  = "401 401 401 403 403 ok ok 404 ok"
+	needsAnOwner = "401 401 401 403 403 403 ok 404 ok"
+)
+
+// access has, for each route, the rest of a request about the workspace, and what each caller gets.
+var access = map[string][2]string{
+	"POST /api/shorten":                 {`{"url":"example.com"}`, "ok 401 401 403 403 ok ok ok ok"},
+	"POST /api/links/bulk":              {`{"links":[{"url":"example.com","workspace":"WORKSPACE"}]}`, changesRows},
+	"GET /api/challenge":                {"", open},
+	"GET /api/info/{code}":              {"", readsALink},
+	"GET /api/stats/{code}":             {"", readsALink},
+	"GET /api/qr/{code}":                {"", readsALink},
+	"GET /api/edge":                     {"", onlyOperator},
+	"GET /api/openapi.json":             {"", open},
+	"GET /health":                       {"", open},
+	"HEAD /health":                      {"", open},
+	"GET /api/links":                    {"?workspace=WORKSPACE", readsAList},
+	"GET /api/tags":                     {"?workspace=WORKSPACE", readsAList},
+	"GET /api/folders":                  {"?workspace=WORKSPACE", readsAList},
+	"PATCH /api/links/{code}":           {`{"title":"t"}`, changesALink},
+	"DELETE /api/links/{code}":          {"", changesALink},
+	"POST /api/links/{code}/restore":    {"", changesALink},
+	"POST /api/links/bulk/tag":          {`{"codes":["CODE"],"add":["t"]}`, changesRows},
+	"POST /api/links/bulk/delete":       {`{"codes":["CODE"]}`, changesRows},
+	"GET /api/workspaces":               {"", "401 401 401 403 ok ok ok ok ok"},
+	"POST /api/workspaces":              {`{"name":"n"}`, onlyOperator},
+	"GET /api/keys":                     {"?workspace=WORKSPACE", needsAnOwner},
+	"POST /api/keys":                    {`{"name":"n","role":"owner","workspace":"WORKSPACE"}`, needsAnOwner},
+	"DELETE /api/keys/{id}":             {"", needsAnOwner},
+	"GET /api/audit":                    {"?workspace=WORKSPACE", needsAnOwner},
+	"POST /api/reports":                 {`{"code":"CODE"}`, open},
+	"GET /api/reviews":                  {"", onlyOperator},
+	"POST /api/reviews/{code}":          {`{"decision":"approve"}`, onlyOperator},
+	"POST /api/links/{code}/takedown":   {"", onlyOperator},
+	"DELETE /api/links/{code}/takedown": {"", onlyOperator},
+	"GET /api/links/{code}/creator":     {"", "401 401 401 403 403 403 403 403 404"},
+	"GET /api/creators/{id}/links":      {"", onlyOperator},
+	"POST /api/creators/{id}/ban":       {"", onlyOperator},
+	"DELETE /api/creators/{id}/ban":     {"", onlyOperator},
+	"GET /api/bans":                     {"", onlyOperator},
+	"GET /api/rules":                    {"", onlyOperator},
+	"PATCH /api/rules":                  {`{"addWords":["word"]}`, onlyOperator},
+	"GET /api/idle":                     {"", onlyOperator},
+	"POST /api/idle/purge":              {`{"codes":[]}`, onlyOperator},
+	"POST /api/erasures":                {`{"link":"CODE"}`, onlyOperator},
+}
+
+func TestEveryRouteAgainstEveryCaller(t *testing.T) {
+	hop := start(t)
+	workspace := hop.NewWorkspace(t)
+	clients := map[string]hoptest.Client{
+		"none": hop.As(""), "wrong": hop.As("hop_key_wrong"), "token": hop.As(hop.As("").Shorten(t, "").ManageToken), "operator": hop.Client,
+	}
+	for _, role := range []auth.Role{auth.Viewer, auth.Editor, auth.Owner} {
+		clients[string(role)], _ = hop.NewKey(t, workspace, role)
+	}
+	clients["stranger"], _ = hop.NewKey(t, hop.NewWorkspace(t), auth.Owner)
+	revoked, revokedID := hop.NewKey(t, workspace, auth.Owner)
+	clients["revoked"] = revoked
+	hop.Do(t, http.MethodDelete, "/api/keys/"+revokedID, "").Has(t, http.StatusNoContent)
+
+	for _, r := range route.All {
+		name := r.Method + " " + r.Path
+		c, listed := access[name]
+		if !listed {
+			t.Errorf("nothing says who may call %s", name)
+			continue
+		}
+		id, code := "0123456789abcdef0123", clients["editor"].Shorten(t, "").ShortCode
+		if strings.HasPrefix(r.Path, "/api/keys") {
+			_, id = hop.NewKey(t, workspace, auth.Viewer)
+		}
+		fill := strings.NewReplacer("{code}", code, "CODE", code, "{id}", id, "WORKSPACE", workspace).Replace
+		path, body := fill(r.Path), fill(c[0])
+		if strings.HasPrefix(body, "?") {
+			path, body = path+body, ""
+		}
+		var got []string
+		for _, caller := range callers {
+			before := len(items(t, hop))
+			outcome := outcomeOf(t, clients[caller].Do(t, r.Method, path, body))
+			if got = append(got, outcome); outcome != "ok" && len(items(t, hop)) != before {
+				t.Errorf("%s refused %s, and stored something", name, caller)
+			}
+		}
+		if strings.Join(got, " ") != c[1] {
+			t.Errorf("%s\n for %v\n got %v\nwant [%s]", name, callers, got, c[1])
+		}
+	}
+}
+
+// outcomeOf takes a bulk answer's only row for the whole.
+func outcomeOf(t *testing.T, r hoptest.Response) string {
+	status := fmt.Sprint(r.Status)
+	if strings.HasPrefix(r.Body, `{"results":[{`) {
+		status = hoptest.Outcomes(t, r)[:3]
+	}
+	if status[0] == '2' {
+		return "ok"
+	}
+	return status
+}

@@ -1,0 +1,170 @@
+package api_test
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"hop/internal/api"
+	"hop/internal/auth"
+	"hop/internal/link"
+	"hop/internal/manage"
+	"hop/internal/store"
+	"hop/internal/table"
+	"hop/internal/table/tabletest"
+	"hop/test/hoptest"
+)
+
+func TestAChangeShowsAtOnce(t *testing.T) {
+	hop := start(t)
+	hop.Clock.Advance(0)
+	hop.Get(t, "/a").Has(t, http.StatusNotFound)
+	hop.Shorten(t, `"customCode":"a"`)
+	hop.Follows(t, "/a", "")
+	hop.Edit(t, "a", `"url":"example.org"`)
+	hop.Follows(t, "/a", "https://example.org")
+	hop.Edit(t, "a", `"startsAt":%q`, hop.Clock.Now().Add(time.Second).Format(time.RFC3339Nano))
+	hop.Get(t, "/a").Has(t, http.StatusNotFound)
+	hop.Clock.Advance(time.Second)
+	hop.Follows(t, "/a", "https://example.org")
+	hop.Do(t, http.MethodDelete, "/api/links/a", "")
+	hop.Get(t, "/a").Has(t, http.StatusGone)
+}
+
+func TestRacingChanges(t *testing.T) {
+	tabletest.OnBoth(t, func(t *testing.T, tbl table.Table) {
+		hop := hoptest.Start(t, tbl)
+		created := hoptest.Race(20, func(int) hoptest.Response {
+			return hop.Post(t, "/api/shorten", hoptest.Body(""), "Idempotency-Key", "k")
+		})
+		code := hop.Codes(t, "")
+		edited := hoptest.Race(20, func(i int) hoptest.Response {
+			return hop.Do(t, http.MethodPatch, "/api/links/"+code, fmt.Sprintf(`{"title":"%d","version":1}`, i))
+		})
+		if created[http.StatusCreated] != 20 || edited[http.StatusOK] != 1 || edited[http.StatusConflict] != 19 {
+			t.Errorf("creates got %v and made %q; edits got %v", created, code, edited)
+		}
+		hop.Clock.Advance(24 * time.Hour)
+		if later := hop.Post(t, "/api/shorten", hoptest.Body(`"title":"t"`), "Idempotency-Key", "k"); later.Status != http.StatusCreated {
+			t.Errorf("a day later the key gave %+v", later)
+		}
+	})
+}
+
+func TestAChangeAndItsEntryLandTogether(t *testing.T) {
+	hop := start(t)
+	code := hop.Shorten(t, "").ShortCode
+	for fault, status := range map[tabletest.Fault]int{tabletest.Refuse: 503, tabletest.LoseAnswer: 503, tabletest.Resend: 200} {
+		version := hop.Info(t, code).Version
+		hop.Table.Fail(onWrites(fault))
+		hop.Do(t, http.MethodPatch, "/api/links/"+code, fmt.Sprintf(`{"title":"%d","version":%d}`, fault, version)).Has(t, status)
+		hop.Table.Fail(nil)
+		if entries := strings.Count(hop.Actions(t, "code="+code), "link."); int64(entries) != hop.Info(t, code).Version {
+			t.Errorf("after fault %d there are %d entries for version %d", fault, entries, hop.Info(t, code).Version)
+		}
+	}
+}
+
+func TestPagingIsStableAndItsReadsBounded(t *testing.T) {
+	hop := start(t)
+	oldest := hop.Shorten(t, `"title":"needle"`).ShortCode
+	for range 6 {
+		hop.Post(t, "/api/links/bulk", `{"links":[`+strings.Repeat(hoptest.Body("")+",", 999)+hoptest.Body("")+`]}`).Has(t, http.StatusOK)
+	}
+	hop.Table.Take()
+	page := hoptest.Decode[api.List[api.Link]](t, hop.Get(t, "/api/links?q=needle"), http.StatusOK)
+	if read := hop.Table.Take().ItemsRead; len(page.Items) > 0 || page.NextCursor == nil || read > manage.MaxExamined+1100 {
+		t.Fatalf("the first page read %d items, and is %+v", read, page)
+	}
+	if found := hop.Codes(t, "q=needle"); found != oldest {
+		t.Errorf("the search found %q", found)
+	}
+	seen := map[string]int{}
+	for cursor := ""; page.NextCursor != nil; hop.As("").Shorten(t, "") {
+		if page = hoptest.Decode[api.List[api.Link]](t, hop.Get(t, "/api/links?limit=1000"+cursor), http.StatusOK); page.NextCursor != nil {
+			cursor = "&cursor=" + *page.NextCursor
+		}
+		for _, l := range page.Items {
+			seen[l.ID]++
+			seen[""]++
+		}
+	}
+	if len(seen) != 6002 || seen[""] != 6001 {
+		t.Errorf("paging gave %d links, %d of them distinct", seen[""], len(seen)-1)
+	}
+}
+
+// kept returns all that the table holds, as text.
+func kept(t *testing.T, hop hoptest.Server) string {
+	var all strings.Builder
+	for _, item := range items(t, hop) {
+		fmt.Fprintln(&all, item.Key, string(item.Data))
+	}
+	return all.String()
+}
+
+func TestIdleLinksArePurged(t *testing.T) {
+	hop := start(t)
+	hop.Clock.Advance(0)
+	idle := hop.As("").Shorten(t, `"customCode":"idle","maxClicks":1,"title":"private"`)
+	imported := link.Link{Address: link.Address{Code: "imported"}, CreatedAt: hop.Clock.Now(), ImportedAt: hop.Clock.Now().Add(time.Hour)}
+	imported.Ref = link.Ref{Workspace: link.DefaultWorkspace, ID: link.NewID(imported.CreatedAt)}
+	if _, err := store.New(hop.Table).ClaimCode(t.Context(), store.Claim{Link: imported}); err != nil {
+		t.Fatal(err)
+	}
+	hop.Shorten(t, `"customCode":"busy"`)
+	for _, code := range []string{"idle", "busy"} {
+		hop.Follows(t, "/"+code, "")
+		hop.AwaitClicks(t, code, 1)
+		hop.Clock.Advance(time.Minute)
+	}
+	hop.Clock.Advance(manage.IdleTime - 90*time.Second)
+	if listed := hoptest.All[api.Link](t, hop.Client, "/api/idle?"); len(listed) != 1 || listed[0].ShortCode != "idle" {
+		t.Errorf("the idle links are %+v", listed)
+	}
+	if got := hoptest.Outcomes(t, hop.Post(t, "/api/idle/purge", `{"codes":["idle","busy","imported"]}`)); got != "204 409 not_idle 409 not_idle" {
+		t.Errorf("the purge gave %s", got)
+	}
+	hop.Get(t, "/idle").Has(t, http.StatusNotFound)
+	hop.Shorten(t, `"customCode":"idle","maxClicks":1`)
+	if info := hop.Info(t, "idle"); info.Clicks+info.Uses != 0 || hop.Actions(t, "code=idle") != "operator link.create" || strings.Contains(kept(t, hop), "private") {
+		t.Errorf("the new link is %+v", info)
+	}
+	hop.As(idle.ManageToken).Get(t, "/api/info/idle").Has(t, http.StatusNotFound)
+}
+
+func TestErasureLeavesNothing(t *testing.T) {
+	hop := start(t)
+	workspace := hop.NewWorkspace(t)
+	member, memberID := hop.NewKey(t, workspace, auth.Editor)
+	bystander := hop.Shorten(t, `"url":"bystander.example"`).ShortCode
+	codes := map[string]string{}
+	for name, c := range map[string]hoptest.Client{"link": hop.As(""), "member": member} {
+		codes[name] = c.Shorten(t, `"url":"private-%s.example/old","title":"private-%[1]s"`, name).ShortCode
+		hop.Edit(t, codes[name], `"url":"private-%s.example"`, name)
+		hop.Post(t, "/api/reports", fmt.Sprintf(`{"code":%q,"reason":"private-%s"}`, codes[name], name))
+	}
+	for range 2*50 + 1 { // more than a page
+		codes["workspace"] = hop.Shorten(t, `"url":"private-workspace.example","workspace":%q`, workspace).ShortCode
+	}
+	for name, code := range codes {
+		hop.Follows(t, "/"+code, "https://private-"+name+".example", "Referer", "https://referrer-"+name+".example")
+		hop.AwaitClicks(t, code, 1)
+	}
+	for _, e := range [][]string{
+		{"link", codes["link"], "private-link", "referrer-link", "creator#"},
+		{"member", memberID, "private-member", "private key name"},
+		{"workspace", workspace, "private", "referrer-", "clicks#", "stats#"},
+	} {
+		before := kept(t, hop)
+		hop.Erase(t, e[0], e[1])
+		for _, trace := range e[2:] {
+			if !strings.Contains(before, trace) || strings.Contains(kept(t, hop), trace) {
+				t.Errorf("erasing the %s did not remove %q", e[0], trace)
+			}
+		}
+	}
+	hop.Follows(t, "/"+bystander, "https://bystander.example")
+}

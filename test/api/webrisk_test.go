@@ -1,0 +1,75 @@
+package api_test
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+
+	"hop/internal/link"
+	"hop/test/hoptest"
+)
+
+func withWebRisk(t *testing.T, environ ...string) (hoptest.Server, hoptest.WebRisk) {
+	mock := hoptest.StartWebRisk(t)
+	return start(t, append(environ, "HOP_WEB_RISK_URL="+mock.URL, "HOP_WEB_RISK_KEY="+hoptest.WebRiskKey)...), mock
+}
+
+func awaitStatus(t *testing.T, hop hoptest.Server, code string, status link.Status) {
+	hoptest.Await(t, code+" to be "+string(status), func() bool { return hop.Info(t, code).Status == status })
+}
+
+func TestWebRisksAnswers(t *testing.T) {
+	hop, mock := withWebRisk(t)
+	hop.Shorten(t, `"url":"http://10.0.0.1/private"`)
+	hop.Shorten(t, `"url":"example.com/clean","customCode":"clean"`)
+	answers := map[string]string{
+		"silent": "active [] true", "quota": "active [] true", "down": "active [] true", "garbled": "active [] true", "phishing": "held [SOCIAL_ENGINEERING] false",
+	}
+	for answer := range answers {
+		hop.Shorten(t, `"url":"example.com/%s","customCode":%[1]q`, answer)
+	}
+	for code, want := range answers {
+		hoptest.Await(t, "a review of "+code, func() bool { return hop.Review(t, code) != nil })
+		if r := hop.Review(t, code); fmt.Sprintf("%s %v %v", r.Link.Status, r.Threats, r.Unchecked) != want {
+			t.Errorf("%s has the review %+v", code, r)
+		}
+	}
+	hop.Closed(t, "phishing", http.StatusNotFound, "link_held")
+	hop.Post(t, "/api/reviews/phishing", `{"decision":"approve"}`).Has(t, http.StatusOK)
+	hop.Edit(t, "phishing", `"title":"no new target"`)
+	hop.Edit(t, "clean", `"url":"example.org/phishing"`)
+	awaitStatus(t, hop, "clean", link.Held)
+	hop.Follows(t, "/phishing", "https://example.com/phishing")
+	if asked := mock.Asked.String(); strings.Count(asked, "\n") != 7 || strings.Contains(asked, "private") || strings.Contains(hop.Log.String(), hoptest.WebRiskKey) {
+		t.Errorf("Web Risk was asked\n%s\nand the log is\n%s", asked, hop.Log)
+	}
+}
+
+func TestHeldLinksWaitForWebRisk(t *testing.T) {
+	hop, _ := withWebRisk(t, "HOP_HOLD_ANONYMOUS=true")
+	l := hop.As("").Shorten(t, "")
+	if l.Status != link.Held || hop.Shorten(t, "").Status != link.Active {
+		t.Errorf("an anonymous link starts as %s", l.Status)
+	}
+	awaitStatus(t, hop, l.ShortCode, link.Active)
+	if edited := hop.As(l.ManageToken).Edit(t, l.ShortCode, `"url":"example.com/down"`); edited.Status != link.Held {
+		t.Errorf("with a new target it is %s", edited.Status)
+	}
+	hoptest.Await(t, "a review", func() bool { return hop.Review(t, l.ShortCode) != nil })
+	hop.Closed(t, l.ShortCode+"+", http.StatusNotFound, "link_held")
+}
+
+func TestHeldLinksWaitForTheOperator(t *testing.T) {
+	hop := start(t, "HOP_HOLD_ANONYMOUS=true")
+	l := hop.As("").Shorten(t, "")
+	for _, target := range []string{"", "https://example.org/"} {
+		if target != "" {
+			hop.As(l.ManageToken).Edit(t, l.ShortCode, `"url":%q`, target)
+		}
+		hoptest.Await(t, "a review", func() bool { return hop.Review(t, l.ShortCode) != nil })
+		hop.Closed(t, l.ShortCode, http.StatusNotFound, "link_held")
+		hop.Post(t, "/api/reviews/"+l.ShortCode, `{"decision":"approve"}`).Has(t, http.StatusOK)
+		hop.Follows(t, "/"+l.ShortCode, target)
+	}
+}
