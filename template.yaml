@@ -375,6 +375,7 @@ Resources:
         Variables:
           HOP_ORIGIN_SECRET: !Ref OriginSecret
           HOP_ADMIN_KEY: !Ref AdminKey
+          HOP_PUBLIC: !Ref Public
           HOP_CREATE_LIMIT: !Ref CreateLimit
           HOP_KEY_LIMIT: !Ref KeyLimit
           HOP_HOLD_ANONYMOUS: !Ref HoldAnonymous
@@ -439,7 +440,7 @@ Resources:
               Resource: !GetAtt Table.Arn
               Condition:
                 ForAllValues:StringLike:
-                  dynamodb:LeadingKeys: ["link#*", "audit#*", "key#*", "workspace#*", "ban#*", "case#*", "config#rules"]
+                  dynamodb:LeadingKeys: ["link#*", "audit#*", "key#*", "workspace#*", "ban#*", "case#*", "stats#*", "config#rules"]
             - Effect: Allow
               Action: [dynamodb:UpdateItem]
               Resource: !GetAtt Table.Arn
@@ -467,6 +468,11 @@ Resources:
               Resource: !GetAtt Table.Arn
               Condition:
                 ForAllValues:StringLike: {dynamodb:LeadingKeys: ["clicks#*", "stats#*"]}
+            - Effect: Allow
+              Action: [dynamodb:DeleteItem] # of an erased link's late clicks
+              Resource: !GetAtt Table.Arn
+              Condition:
+                ForAllValues:StringLike: {dynamodb:LeadingKeys: ["clicks#*"]}
             - Effect: Allow
               Action: [dynamodb:DescribeStream, dynamodb:GetRecords, dynamodb:GetShardIterator, dynamodb:ListStreams]
               Resource: !GetAtt Table.StreamArn
@@ -817,16 +823,15 @@ Resources:
       TreatMissingData: notBreaching
       AlarmActions: [!Ref Alerts]
 
-  LinkwatchLagAlarm:
+  LinkwatchFailuresAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:
-      AlarmDescription: Checks of new links and invalidations are over five minutes behind.
-      Namespace: AWS/Lambda
-      MetricName: IteratorAge
-      Dimensions: [{Name: FunctionName, Value: !Ref LinkwatchFunction}]
-      Statistic: Maximum
+      AlarmDescription: New links keep failing to be checked, or stopped ones to be invalidated. Run hop replay once the cause is mended.
+      Namespace: !Sub Hop/${AWS::StackName}
+      MetricName: LinkwatchFailures
+      Statistic: Sum
       ComparisonOperator: GreaterThanThreshold
-      Threshold: 300000
+      Threshold: 5
       Period: 300
       EvaluationPeriods: 1
       TreatMissingData: notBreaching
@@ -931,7 +936,7 @@ Resources:
               ["Hop/${AWS::StackName}", "BadLogLines"],
               ["Hop/${AWS::StackName}", "TicketlessHits"]]}},
           {"type": "metric", "width": 8, "height": 6, "properties": {"title": "Reports, flags and holds", "region": "${AWS::Region}", "stat": "Sum", "period": 300,
-            "metrics": [["Hop/${AWS::StackName}", "ReviewRequests"]]}}
+            "metrics": [["Hop/${AWS::StackName}", "ReviewRequests"], ["Hop/${AWS::StackName}", "LinkwatchFailures"]]}}
         ]}
 
 Outputs:

@@ -27,6 +27,8 @@ type Store interface {
 	CommitBatches(ctx context.Context, batches []click.Batch, rollups []rollup.Rollup, keepUntil time.Time) error
 	// ReloadBatches returns the batches as they are now, without those that were deleted.
 	ReloadBatches(ctx context.Context, batches []click.Batch) ([]click.Batch, error)
+	// DropBatch deletes a batch that is not applied.
+	DropBatch(ctx context.Context, b click.Batch) error
 	Limits() table.Limits
 }
 
@@ -135,6 +137,9 @@ func (a *Aggregator) commit(ctx context.Context, batches []click.Batch, lane int
 	if err != nil {
 		return err
 	}
+	if i := slices.IndexFunc(rollups, func(r rollup.Rollup) bool { return r.Erased }); i >= 0 {
+		return a.commitWithout(ctx, batches, lane, rollups[i].Key.Subject.ID)
+	}
 	for _, b := range batches {
 		own = keysOf(own[:0], b, lane)
 		for _, key := range own {
@@ -142,4 +147,20 @@ func (a *Aggregator) commit(ctx context.Context, batches []click.Batch, lane int
 		}
 	}
 	return a.store.CommitBatches(ctx, batches, rollups, a.now().Add(a.retention))
+}
+
+// commitWithout drops the batches of an erased link, which a late log can still bring.
+func (a *Aggregator) commitWithout(ctx context.Context, batches []click.Batch, lane int, id string) error {
+	var others []click.Batch
+	for _, b := range batches {
+		if b.Link().ID != id {
+			others = append(others, b)
+		} else if err := a.store.DropBatch(ctx, b); err != nil {
+			return err
+		}
+	}
+	if len(others) == 0 {
+		return nil
+	}
+	return a.commit(ctx, others, lane)
 }

@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"encoding/json"
 	"net/http"
 
 	"golang.org/x/sync/errgroup"
@@ -44,7 +45,11 @@ func respondList[T any](page store.Page[T], err error) (*response[List[T]], erro
 	return respond(listOf(page, func(item T) T { return item }), err)
 }
 
-const bulkWorkers = 32
+const (
+	bulkWorkers = 32
+	// maxRowBytes keeps an answer, whose writes have been made, within the 6 MB that Lambda can send.
+	maxRowBytes = 4 << 20
+)
 
 // Results has one result for each row of a bulk request, in order.
 type Results struct {
@@ -54,7 +59,7 @@ type Results struct {
 // Result is what a request for that row alone would have got.
 type Result struct {
 	Status int          `json:"status"`
-	Link   *Link        `json:"link,omitempty"`
+	Link   *Link        `json:"link,omitempty" doc:"Where the answer would pass 4 MB, later links lack longUrl, title and tags."`
 	Error  *web.Problem `json:"error,omitempty"`
 }
 
@@ -104,7 +109,14 @@ func (a *API) each(ctx context.Context, c Codes, do func(code string) (*link.Lin
 // respondRows puts each row's error in its result. If Hop itself failed on a row, the request is still
 // answered, since other rows have taken effect; the cause goes to the log.
 func respondRows(ctx context.Context, results []Result, errs []error) (*response[Results], error) {
+	room := maxRowBytes
 	for row, err := range errs {
+		if l := results[row].Link; l != nil {
+			shown, _ := json.Marshal(l) // a plain struct always can be
+			if room -= len(shown); room < 0 {
+				l.LongURL, l.Title, l.Tags = "", "", []string{}
+			}
+		}
 		if err == nil {
 			continue
 		}

@@ -34,8 +34,8 @@ type Review struct {
 
 // Decision is the body that ends a review.
 type Decision struct {
-	Decision string `json:"decision" enum:"approve,takedown,block" doc:"block takes the link down and blocks its target's host."`
-	Version  Whole  `json:"version,omitempty" minimum:"1" doc:"The version that was reviewed. If the link has another, it is neither approved nor blocked."`
+	Decision string `json:"decision" enum:"approve,takedown,block" doc:"block takes the link down and blocks the host of suspectUrl."`
+	Version  Whole  `json:"version" minimum:"1" doc:"The version of the link that was reviewed. If the link has another, it is neither approved nor blocked."`
 	Reason
 }
 
@@ -67,7 +67,7 @@ type creationsRequest struct {
 
 // NewBan is the body of a ban.
 type NewBan struct {
-	TakeDown bool   `json:"takeDown,omitempty" doc:"Also take down the creator's links, 500 at a time."`
+	TakeDown bool   `json:"takeDown,omitempty" doc:"Also take down the creator's links, 200 at a time."`
 	Cursor   string `json:"cursor,omitempty" pattern:"^[0-9a-z]{1,64}$" patternDescription:"a nextCursor" doc:"The last answer's nextCursor."`
 }
 
@@ -89,7 +89,7 @@ func (a *API) registerModeration(o operations) {
 	handle(o, "GET /api/reviews", "listReviews", "List the review queue, oldest first", a.listReviews)
 	handle(o, "POST /api/reviews/{code}", "decide", "Approve a link, take it down or block its host", a.decide)
 	handle(o, "POST /api/links/{code}/takedown", "takeDown", "Take a link down", a.takeDown)
-	handle(o, "DELETE /api/links/{code}/takedown", "liftTakedown", "Lift a takedown or hold", a.lift)
+	handle(o, "DELETE /api/links/{code}/takedown", "liftTakedown", "Lift a takedown", a.lift)
 	handle(o, "GET /api/links/{code}/creator", "creator", "Find who made an anonymous link", a.creator)
 	handle(o, "GET /api/creators/{id}/links", "listCreations", "List a creator's links of the last 90 days", a.listCreations)
 	handle(o, "POST /api/creators/{id}/ban", "ban", "Ban a creator, and list the links that this took down", a.ban)
@@ -123,7 +123,7 @@ func (a *API) listReviews(ctx context.Context, caller auth.Caller, r *Paging) (*
 }
 
 // maxWithLinks keeps a page of the longest targets within what Lambda can send.
-const maxWithLinks = 200
+const maxWithLinks = 100
 
 func (a *API) decide(ctx context.Context, caller auth.Caller, r *decideRequest) (*response[Link], error) {
 	switch r.Body.Decision {
@@ -140,7 +140,7 @@ func (a *API) takeDown(ctx context.Context, caller auth.Caller, r *takedownReque
 }
 
 func (a *API) lift(ctx context.Context, caller auth.Caller, r *OnLink) (*response[Link], error) {
-	return a.respondLink(a.moderate.Approve(ctx, caller, r.Code, 0))
+	return a.respondLink(a.moderate.Lift(ctx, caller, r.Code))
 }
 
 func (a *API) creator(ctx context.Context, caller auth.Caller, r *OnLink) (*response[Creator], error) {

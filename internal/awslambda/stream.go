@@ -19,28 +19,23 @@ type StreamHandler = func(context.Context, events.DynamoDBEvent) (events.DynamoD
 
 // ClickStream returns the Lambda handler that hands the stream's new batches to apply.
 func (f Function) ClickStream(apply func(context.Context, []click.Batch) error) StreamHandler {
-	return stream(f, store.ClicksTopic, store.DecodeBatch, func(ctx context.Context, batches []click.Batch) error {
-		err := apply(ctx, batches)
-		if err != nil {
-			f.Meter.Add(metrics.AggregateFailures, 1)
-		}
-		return err
-	})
+	return stream(f, store.ClicksTopic, metrics.AggregateFailures, store.DecodeBatch, apply)
 }
 
 // LinkStream returns the Lambda handler that hands the stream's link changes to handle.
 func (f Function) LinkStream(handle func(context.Context, []*link.Link) error) StreamHandler {
-	return stream(f, store.LinksTopic, store.DecodeLink, handle)
+	return stream(f, store.LinksTopic, metrics.LinkwatchFailures, store.DecodeLink, handle)
 }
 
 // stream reports failures so that Lambda delivers again from the first of them. A record that
 // cannot be read does not keep the others from being handled, and ends in the failure bucket.
-func stream[T any](f Function, topic string, decode func(table.Item) (T, error), handle func(context.Context, []T) error) StreamHandler {
+func stream[T any](f Function, topic string, failures metrics.Metric, decode func(table.Item) (T, error), handle func(context.Context, []T) error) StreamHandler {
 	return func(ctx context.Context, event events.DynamoDBEvent) (response events.DynamoDBEventResponse, _ error) {
 		ctx, cancel := leavingTime(ctx)
 		defer cancel()
 		fail := func(record events.DynamoDBEventRecord, err error) {
 			f.Log.Error("stream records are not handled yet", "topic", topic, "sequenceNumber", record.Change.SequenceNumber, "error", err)
+			f.Meter.Add(failures, 1)
 			response.BatchItemFailures = append(response.BatchItemFailures,
 				events.DynamoDBBatchItemFailure{ItemIdentifier: record.Change.SequenceNumber})
 		}

@@ -12,31 +12,40 @@ const MaxEncoded = 360
 // Encode returns the stored form of clicks: each distinct string once, then the
 // clicks with their strings by position. A typical click takes under 20 bytes.
 func Encode(clicks []Click) []byte {
-	positions := map[string]int64{}
-	dictionary := make(wire.Writer, 0, 128)
-	rows := make(wire.Writer, 0, 8+24*len(clicks))
-	name := func(s string) {
-		position, ok := positions[s]
-		if !ok {
-			position = int64(len(positions))
-			positions[s] = position
-			dictionary.String(s)
+	positions := make(map[string]int64, 16)
+	dictionary := make(wire.Writer, 0, 160)
+	rows := make(wire.Writer, 0, 8+28*len(clicks))
+	// Neighbours share most of their strings, which spares most lookups.
+	var last [2 + Dimensions]struct {
+		s        string
+		position int64
+		set      bool
+	}
+	name := func(place int, s string) {
+		if l := &last[place]; !l.set || l.s != s {
+			position, ok := positions[s]
+			if !ok {
+				position = int64(len(positions))
+				positions[s] = position
+				dictionary.String(s)
+			}
+			l.s, l.position, l.set = s, position, true
 		}
-		rows.Int(position)
+		rows.Int(last[place].position)
 	}
 	rows.Int(int64(Dimensions))
 	rows.Len(len(clicks))
 	var previous int64
 	for i := range clicks {
 		c := &clicks[i]
-		name(c.Link.Workspace)
-		name(c.Link.ID)
+		name(0, c.Link.Workspace)
+		name(1, c.Link.ID)
 		rows.Int(c.Time.UnixMilli() - previous)
 		previous = c.Time.UnixMilli()
 		rows.Hash(c.Visitor)
 		rows.Bool(c.Bot)
-		for _, s := range c.Names {
-			name(s)
+		for d, s := range c.Names {
+			name(2+d, s)
 		}
 	}
 	w := make(wire.Writer, 0, 4+len(dictionary)+len(rows))

@@ -82,7 +82,7 @@ func TestTheCacheNeverOutlivesTheLink(t *testing.T) {
 func TestItFailsSafe(t *testing.T) {
 	visit, store := policy(link.Options{Cache: link.CacheAlways})
 	store.err = errors.New("no answer")
-	if visit(0) != 0 || visit(0) != 0 || store.reads != 1 {
+	if visit(0) != 0 || visit(time.Millisecond) != 0 || store.reads != 1 {
 		t.Errorf("a table that fails was read %d times", store.reads)
 	}
 	if store.err = nil; visit(time.Second) != 60 {

@@ -11,6 +11,7 @@ import (
 	"hash"
 	"io"
 	"log/slog"
+	"net/http"
 	"net/netip"
 	"strings"
 	"time"
@@ -114,11 +115,12 @@ func (f *file) read(ctx context.Context, content io.Reader) error {
 	}
 	for ctx.Err() == nil {
 		l, err := lines.next()
-		if err == nil {
+		switch {
+		case err == nil:
 			err = f.take(ctx, l)
-		} else if errors.Is(err, io.EOF) {
+		case errors.Is(err, io.EOF):
 			return f.flush(ctx)
-		} else if !errors.Is(err, errBadLine) {
+		case !errors.Is(err, errBadLine):
 			// The chunk is dropped: cut short, it would get other ids than in the whole file.
 			return fmt.Errorf("%w: at line %d: %w", ErrUnreadable, lines.number, err)
 		}
@@ -141,7 +143,7 @@ func (f *file) take(ctx context.Context, l *line) error {
 	if hit {
 		f.Hits++
 	}
-	if l.Method != "GET" || l.Status != "301" && l.Status != "302" && l.Status != "307" && l.Status != "308" {
+	if l.Method != http.MethodGet || l.Status != "301" && l.Status != "302" && l.Status != "307" && l.Status != "308" {
 		return nil
 	}
 	ref, ticketed := edge.ParseTicket(l.ContentType.text())

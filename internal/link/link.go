@@ -6,6 +6,7 @@ import (
 	"encoding/base32"
 	"encoding/binary"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"hop/internal/fault"
@@ -136,13 +137,24 @@ var idEncoding = base32.NewEncoding(idAlphabet).WithPadding(base32.NoPadding)
 // IDLength is the length of every id.
 const IDLength = 20
 
-// NewID returns 20 lower-case letters and digits that sort by created: 44 bits of
-// milliseconds, then 52 random ones. One index so both lists links by age and finds one by id.
+// lastID is the time and sequence of this process's last id.
+var lastID atomic.Uint64
+
+// NewID returns 20 lower-case letters and digits that sort by created: 44 bits of milliseconds,
+// 12 that count this process's ids within one, and 40 random ones. One index so both lists by age and finds by id.
 func NewID(created time.Time) string {
+	const sequenceBits = 12
+	var ordered uint64
+	for swapped := false; !swapped; {
+		last := lastID.Load()
+		if ordered = uint64(created.UnixMilli()) << sequenceBits; (last+1)>>sequenceBits == ordered>>sequenceBits {
+			ordered = last + 1
+		}
+		swapped = lastID.CompareAndSwap(last, ordered)
+	}
 	var id [12]byte
-	_, _ = rand.Read(id[5:]) // it never fails
-	const randomBits = 1<<20 - 1
-	binary.BigEndian.PutUint64(id[:], uint64(created.UnixMilli())<<20|binary.BigEndian.Uint64(id[:])&randomBits)
+	binary.BigEndian.PutUint64(id[:], ordered<<8)
+	_, _ = rand.Read(id[7:]) // it never fails
 	return idEncoding.EncodeToString(id[:])
 }
 

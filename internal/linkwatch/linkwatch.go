@@ -56,7 +56,7 @@ func (w Watcher) Handle(ctx context.Context, links []*link.Link) error {
 	var stopped []*link.Link
 	for _, l := range links {
 		switch {
-		case l.TargetVersion != l.Version:
+		case l.TargetVersion != l.Version || !l.TakenDownAt.IsZero():
 			stopped = append(stopped, l)
 		case w.Checker != nil || l.Held:
 			group.Go(func() error { return w.check(ctx, checking, l) })

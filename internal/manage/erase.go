@@ -91,6 +91,9 @@ func (s Service) eraseLink(ctx context.Context, caller auth.Caller, a link.Addre
 	if err != nil {
 		return err
 	}
+	if err := s.Store.MarkErased(ctx, l.ID); err != nil {
+		return err
+	}
 	return s.Store.EraseTraces(ctx, l.ID)
 }
 

@@ -30,7 +30,8 @@ func (s Service) Delete(ctx context.Context, caller auth.Caller, code string, ve
 func (s Service) Restore(ctx context.Context, caller auth.Caller, code string) (*link.Link, error) {
 	return s.Change(ctx, caller, "link.restore", code, 0, func(l *link.Link) error {
 		l.DeletedAt = time.Time{}
-		return nil
+		_, err := s.AdmitChange(ctx, caller, l, false) // a delete needs none: it cannot be repeated without this
+		return err
 	})
 }
 

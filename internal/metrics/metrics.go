@@ -14,6 +14,7 @@ const (
 	ClicksDeferred    Metric = "ClicksDeferred"
 	ClicksLost        Metric = "ClicksLost"
 	AggregateFailures Metric = "AggregateFailures"
+	LinkwatchFailures Metric = "LinkwatchFailures"
 	IngestFailures    Metric = "IngestFailures"
 	EdgeRequests      Metric = "EdgeRequests"
 	EdgeHits          Metric = "EdgeHits"
@@ -27,6 +28,7 @@ var All = map[Metric]string{
 	ClicksDeferred:    "Clicks that were not stored yet when their redirect was sent.",
 	ClicksLost:        "Clicks that Hop gave up on.",
 	AggregateFailures: "Tries at adding clicks to the rollups that failed.",
+	LinkwatchFailures: "Tries at checking or invalidating links that failed.",
 	IngestFailures:    "Tries at a log file that failed.",
 	EdgeRequests:      "Requests in the cache's logs.",
 	EdgeHits:          "Requests that the cache answered itself.",

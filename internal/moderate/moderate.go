@@ -34,34 +34,49 @@ func (s Service) decide(ctx context.Context, caller auth.Caller, action, code st
 
 // TakeDown closes a link until the operator lifts that. Its owner sees the reason.
 func (s Service) TakeDown(ctx context.Context, caller auth.Caller, code, reason string) (*link.Link, error) {
-	reason, err := link.CheckText("invalid_reason", "The reason", reason, review.MaxReason)
+	reason, err := checkReason(reason)
 	if err != nil {
-		return nil, fault.In("reason", err)
+		return nil, err
 	}
 	return s.decide(ctx, caller, "link.takedown", code, 0, func(l *link.Link, now time.Time) {
 		l.TakenDownAt, l.TakedownReason = cmp.Or(l.TakenDownAt, now), cmp.Or(reason, l.TakedownReason)
 	})
 }
 
-// Approve clears a link's target, and so lifts any takedown or hold. A version that is not zero must be the link's.
+// Lift undoes a takedown, and leaves a hold.
+func (s Service) Lift(ctx context.Context, caller auth.Caller, code string) (*link.Link, error) {
+	return s.Change(ctx, caller, "link.lift", code, 0, func(l *link.Link) error {
+		l.TakenDownAt, l.TakedownReason = time.Time{}, ""
+		return nil
+	})
+}
+
+// Approve clears the target of one version of a link, and so lifts any takedown or hold.
 func (s Service) Approve(ctx context.Context, caller auth.Caller, code string, version int64) (*link.Link, error) {
 	return s.decide(ctx, caller, "link.approve", code, version, func(l *link.Link, now time.Time) {
 		l.Moderation = link.Moderation{TargetVersion: l.TargetVersion, ApprovedAt: now}
 	})
 }
 
-// Block takes a link down, and blocks its target's host.
+// Block takes a link down, and blocks the host that its case is about: the owner may have changed the target to an innocent one.
 func (s Service) Block(ctx context.Context, caller auth.Caller, code string, version int64, reason string) (*link.Link, error) {
-	// The owner may have changed the target to an innocent one since the operator looked.
 	l, err := s.Change(ctx, caller, "", code, version, func(*link.Link) error { return nil })
 	if err != nil {
 		return nil, err
 	}
-	if l, err = s.TakeDown(ctx, caller, code, reason); err != nil {
+	c, err := s.Store.Case(ctx, l)
+	if _, reasonErr := checkReason(reason); err != nil || reasonErr != nil {
+		return nil, cmp.Or(err, reasonErr)
+	}
+	if _, err := s.applyRules(ctx, caller, RulesChange{Block: []string{cmp.Or(c.Host, l.Host)}}); err != nil {
 		return nil, err
 	}
-	_, err = s.ChangeRules(ctx, caller, RulesChange{Block: []string{l.Host}})
-	return l, err
+	return s.TakeDown(ctx, caller, code, reason)
+}
+
+func checkReason(reason string) (string, error) {
+	reason, err := link.CheckText("invalid_reason", "The reason", reason, review.MaxReason)
+	return reason, fault.In("reason", err)
 }
 
 // Case is a case with its link as it is now.
@@ -96,7 +111,7 @@ func (s Service) Creations(ctx context.Context, caller auth.Caller, creator, aft
 const (
 	workers = 16
 	// banPage is how many links one request takes down.
-	banPage = 500
+	banPage = 200
 )
 
 // withLinks does something to the link of each item, and leaves out those that have been erased.

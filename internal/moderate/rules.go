@@ -47,14 +47,24 @@ func edit(list, add, remove []string) (edited, added, removed []string) {
 
 // ChangeRules edits the rules. The audit log gets only what differs, since the lists are long.
 func (s Service) ChangeRules(ctx context.Context, caller auth.Caller, c RulesChange) (rules.Rules, error) {
-	var errs [4]error
+	var errs [3]error
 	c.Block, errs[0] = rules.Domains(c.Block)
-	c.Unblock, errs[1] = rules.Domains(c.Unblock)
-	c.AddWords, errs[2] = tidyWords(c.AddWords)
-	c.RemoveWords, errs[3] = tidyWords(c.RemoveWords)
+	// A review can block a host that nobody could type as a domain, so what is typed may match as it is.
+	for _, typed := range c.Unblock {
+		tidy, _ := rules.Domains([]string{typed})
+		c.Unblock = append(c.Unblock, tidy...)
+	}
+	slices.Sort(c.Unblock)
+	c.AddWords, errs[1] = tidyWords(c.AddWords)
+	c.RemoveWords, errs[2] = tidyWords(c.RemoveWords)
 	if err := cmp.Or(errs[:]...); err != nil {
 		return rules.Rules{}, err
 	}
+	return s.applyRules(ctx, caller, c)
+}
+
+// applyRules takes lists that are tidy and sorted.
+func (s Service) applyRules(ctx context.Context, caller auth.Caller, c RulesChange) (rules.Rules, error) {
 	return s.Store.UpdateRules(ctx, func(r *rules.Rules) (*audit.Entry, error) {
 		var did RulesChange
 		if c.Paused != nil && *c.Paused != r.Paused {

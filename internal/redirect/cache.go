@@ -19,8 +19,8 @@ import (
 const (
 	// missTime is how long an unknown code stays unknown.
 	missTime = 900 * time.Millisecond
-	// cacheBytes fits about 40,000 ordinary links, in a quarter of the smallest Lambda.
-	cacheBytes  = 32 << 20
+	// cacheBytes fits about 5,000 ordinary links. More would cost the garbage collector more than they save.
+	cacheBytes  = 4 << 20
 	readTimeout = 3 * time.Second
 )
 

@@ -1,6 +1,7 @@
 package redirect
 
 import (
+	"hash/crc32"
 	"net/netip"
 	"sync"
 	"time"
@@ -14,8 +15,10 @@ const (
 	// An address may ask for freeMisses unknown codes at once, and then for one every missEvery.
 	freeMisses = 100
 	missEvery  = 200 * time.Millisecond
-	// maxWait is the longest queue of one address's lookups.
-	maxWait     = time.Second
+	allowance  = freeMisses * missEvery
+	// An address's lookups queue this long. The browser that is guessing gets less, which keeps room for others.
+	guesserWait = time.Second
+	visitorWait = 3 * time.Second
 	maxSuspects = 10_000
 )
 
@@ -27,38 +30,55 @@ var errGuessing = &fault.Error{
 // against it, so any number of real visitors can share an address. Once it is over its allowance,
 // all of its lookups queue: if only the misses did, a quick answer would give a hit away.
 type guesses struct {
-	mu sync.Mutex
-	// paidOff is when each address will have its whole allowance again.
-	paidOff *simplelru.LRU[netip.Addr, time.Time]
+	mu    sync.Mutex
+	debts *simplelru.LRU[netip.Addr, debt]
+}
+
+type debt struct {
+	// paidOff is when the address will have its whole allowance again.
+	paidOff time.Time
+	// guesser is a hash of the User-Agent that missed last.
+	guesser uint32
 }
 
 func newGuesses() *guesses {
-	paidOff, _ := simplelru.NewLRU[netip.Addr, time.Time](maxSuspects, nil) // fails only for a size below one
-	return &guesses{paidOff: paidOff}
+	debts, _ := simplelru.NewLRU[netip.Addr, debt](maxSuspects, nil) // fails only for a size below one
+	return &guesses{debts: debts}
 }
 
 // turn returns how long a lookup must wait. One that waits has been charged as a miss.
-func (g *guesses) turn(network netip.Addr, now time.Time) (wait time.Duration, err error) {
+func (g *guesses) turn(network netip.Addr, userAgent string, now time.Time) (wait time.Duration, err error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	paidOff, known := g.paidOff.Get(network)
-	if wait = paidOff.Sub(now) - (freeMisses-1)*missEvery; !known || wait <= 0 {
+	d, known := g.debts.Get(network)
+	if !known || d.paidOff.Sub(now) <= allowance-missEvery {
 		return 0, nil
 	}
-	if wait > maxWait {
+	wait = d.paidOff.Sub(now) - (allowance - missEvery)
+	if wait > visitorWait || wait > guesserWait && d.guesser == crc32.ChecksumIEEE([]byte(userAgent)) {
 		return 0, errGuessing
 	}
-	g.paidOff.Add(network, paidOff.Add(missEvery))
+	d.paidOff = d.paidOff.Add(missEvery)
+	g.debts.Add(network, d)
 	return wait, nil
 }
 
-// charge counts a miss, or with -1 takes one back.
-func (g *guesses) charge(network netip.Addr, misses time.Duration, now time.Time) {
+// settle notes how a lookup ended.
+func (g *guesses) settle(network netip.Addr, userAgent string, waited, missed bool, now time.Time) {
+	if !waited && !missed {
+		return
+	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	paidOff, _ := g.paidOff.Get(network)
-	if paidOff.Before(now) {
-		paidOff = now
+	d, _ := g.debts.Get(network)
+	switch owed := max(d.paidOff.Sub(now), 0); {
+	case !missed:
+		d.paidOff = d.paidOff.Add(-missEvery)
+	case !waited && owed < allowance: // lookups that began together must not leave a debt that shuts everyone out
+		d.paidOff = now.Add(owed + missEvery)
 	}
-	g.paidOff.Add(network, paidOff.Add(misses*missEvery))
+	if missed {
+		d.guesser = crc32.ChecksumIEEE([]byte(userAgent))
+	}
+	g.debts.Add(network, d)
 }

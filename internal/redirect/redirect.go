@@ -118,19 +118,15 @@ func (h *Handler) find(v *visit, code string) (*link.Link, error) {
 		return e.result()
 	}
 	network := click.Network(v.client.Address)
-	wait, err := h.guesses.turn(network, time.Now())
+	wait, err := h.guesses.turn(network, v.r.UserAgent(), time.Now())
 	if err != nil {
 		return nil, err
 	}
 	time.Sleep(wait)
 	l, err := h.Cache.Link(v.r.Context(), address)
-	switch missed := errors.Is(err, link.ErrNotFound); {
-	case missed && wait > 0:
+	missed := errors.Is(err, link.ErrNotFound)
+	if h.guesses.settle(network, v.r.UserAgent(), wait > 0, missed, time.Now()); missed && wait > 0 {
 		return nil, errGuessing
-	case missed:
-		h.guesses.charge(network, 1, time.Now())
-	case wait > 0:
-		h.guesses.charge(network, -1, time.Now())
 	}
 	return l, err
 }

@@ -28,11 +28,14 @@ type Case struct {
 	link.Ref
 	link.Address
 	OpenedAt time.Time `json:"openedAt"`
+	// Host is that of Target.
+	Host string `json:"host"`
 	Findings
 }
 
 // Findings is why a link is in the queue.
 type Findings struct {
+	Target      string   `json:"suspectUrl" doc:"The target at the last report or check. The link's owner may have changed it since."`
 	Threats     []string `json:"threats,omitempty" doc:"What Web Risk has flagged the target for."`
 	Unchecked   bool     `json:"unchecked,omitempty" doc:"Web Risk gave no answer."`
 	Held        bool     `json:"held,omitempty" doc:"The link is closed until it is approved."`

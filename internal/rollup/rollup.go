@@ -83,6 +83,8 @@ type Rollup struct {
 	Rev          int64
 	Humans, Bots Tally
 	LastClick    time.Time
+	// Erased marks the Lifetime of an erased link, whose late clicks are dropped.
+	Erased bool
 }
 
 // Tally is the clicks of people or of bots. In a Lifetime rollup it has only Clicks.

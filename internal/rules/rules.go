@@ -73,6 +73,9 @@ func hostOf(raw string) (string, bool) {
 	raw, port, _ := strings.Cut(raw, ":")
 	host, err := hostNames.ToASCII(strings.TrimPrefix(raw, "*."))
 	host = strings.Trim(host, ".")
+	if last := host[strings.LastIndexByte(host, '.')+1:]; strings.Trim(last, "0123456789") == "" || strings.HasPrefix(last, "0x") {
+		return "", false // a browser reads it as an address, which must be written in the usual way
+	}
 	return host, err == nil && host != "" && len(host) <= 253 && strings.Trim(port, "0123456789") == "" &&
 		strings.Trim(host, "abcdefghijklmnopqrstuvwxyz0123456789._-") == ""
 }

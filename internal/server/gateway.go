@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/valyala/fasthttp"
@@ -64,11 +65,25 @@ func serveHTTP(ctx context.Context, listener net.Listener, handler http.Handler,
 	return nil
 }
 
+// exchange is the memory of one request and its response, which the next reuses.
+// It is the http.ResponseWriter of a handler that calls WriteHeader once, as web.Front does.
+type exchange struct {
+	*fasthttp.RequestCtx
+	request http.Request
+	in, out http.Header
+	values  []string
+}
+
+var exchanges = sync.Pool{New: func() any { return &exchange{in: http.Header{}, out: http.Header{}} }}
+
 // answer copies all but the body, since handlers keep strings and fasthttp reuses its buffers.
 func answer(c *fasthttp.RequestCtx, handler http.Handler) {
-	r := &http.Request{
+	e := exchanges.Get().(*exchange)
+	e.RequestCtx = c
+	r := &e.request
+	*r = http.Request{
 		Method: string(c.Method()), RequestURI: string(c.RequestURI()), Proto: "HTTP/1.1", ProtoMajor: 1, ProtoMinor: 1,
-		Header: make(http.Header, 8), Body: http.NoBody, RemoteAddr: c.RemoteAddr().String(),
+		Header: e.in, Body: http.NoBody, RemoteAddr: c.RemoteAddr().(*net.TCPAddr).AddrPort().String(),
 	}
 	var err error
 	if r.URL, err = url.ParseRequestURI(r.RequestURI); err != nil {
@@ -76,14 +91,37 @@ func answer(c *fasthttp.RequestCtx, handler http.Handler) {
 		path, query, _ := strings.Cut(r.RequestURI, "?")
 		r.URL = &url.URL{Path: path, RawQuery: query}
 	}
-	for name, value := range c.Request.Header.All() {
-		r.Header.Add(string(name), string(value))
+	for rawName, value := range c.Request.Header.All() {
+		e.values = append(e.values, string(value))
+		n := len(e.values)
+		if name := string(rawName); e.in[name] == nil { // fasthttp has made the name canonical
+			e.in[name] = e.values[n-1 : n : n]
+		} else {
+			e.in[name] = append(e.in[name], e.values[n-1])
+		}
 	}
-	r.Host = r.Header.Get("Host")
 	if body := c.Request.Body(); len(body) > 0 {
 		r.Body, r.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
 	}
-	handler.ServeHTTP(newResponse(c), r)
+	r.Host = r.Header.Get("Host")
+	handler.ServeHTTP(e, r)
+
+	clear(e.in)
+	clear(e.out)
+	e.values = e.values[:0]
+	exchanges.Put(e)
+}
+
+func (e *exchange) Header() http.Header { return e.out }
+
+func (e *exchange) WriteHeader(status int) {
+	e.SetStatusCode(status)
+	e.Response.Header.DisableNormalizing() // they are canonical already
+	for name, values := range e.out {
+		for _, value := range values {
+			e.Response.Header.Add(name, value)
+		}
+	}
 }
 
 // refuse answers a request that could not be read.
@@ -94,24 +132,5 @@ func refuse(c *fasthttp.RequestCtx, cause error) {
 	} else if _, ok := errors.AsType[*fasthttp.ErrSmallBuffer](cause); ok {
 		err = fault.New(fault.Invalid, "invalid_request", "The request's line and headers are over the limit of 16 KB.")
 	}
-	web.Fail(newResponse(c), new(http.Request), err)
-}
-
-// response is an http.ResponseWriter for a handler that calls WriteHeader once, as web.Front does.
-type response struct {
-	*fasthttp.RequestCtx
-	header http.Header
-}
-
-func newResponse(c *fasthttp.RequestCtx) response { return response{c, make(http.Header, 8)} }
-
-func (r response) Header() http.Header { return r.header }
-
-func (r response) WriteHeader(status int) {
-	r.SetStatusCode(status)
-	for name, values := range r.header {
-		for _, value := range values {
-			r.Response.Header.Add(name, value)
-		}
-	}
+	web.Fail(&exchange{RequestCtx: c, out: http.Header{}}, new(http.Request), err)
 }

@@ -110,8 +110,12 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	var workers sync.WaitGroup
 	var spoolErr error
 	workers.Go(func() { spoolErr = s.spool.Run(working) })
-	workers.Go(func() { s.keep(working, "counting", watch(s, store.ClicksTopic, store.DecodeBatch, s.count)) })
-	workers.Go(func() { s.keep(working, "linkwatch", watch(s, store.LinksTopic, store.DecodeLink, s.watcher.Handle)) })
+	workers.Go(func() {
+		s.keep(working, "counting", watch(s, store.ClicksTopic, metrics.AggregateFailures, store.DecodeBatch, s.count))
+	})
+	workers.Go(func() {
+		s.keep(working, "linkwatch", watch(s, store.LinksTopic, metrics.LinkwatchFailures, store.DecodeLink, s.watcher.Handle))
+	})
 	if s.edgeLogs != nil {
 		workers.Go(func() { s.keep(working, "ingest", s.edgeLogs.Drain) })
 	}
@@ -144,14 +148,17 @@ func (s *Server) keep(ctx context.Context, name string, work func(context.Contex
 }
 
 // watch returns the worker that hands a topic's writes to handle.
-func watch[T any](s *Server, topic string, decode func(table.Item) (T, error), handle func(context.Context, []T) error) func(context.Context) error {
+func watch[T any](s *Server, topic string, failures metrics.Metric, decode func(table.Item) (T, error), handle func(context.Context, []T) error) func(context.Context) error {
 	return func(ctx context.Context) error {
 		return s.Feed.Watch(ctx, topic, func(ctx context.Context, items []table.Item) error {
 			values, err := store.DecodeAll(items, decode)
 			if err != nil {
 				s.Log.Error("an item cannot be read, and is passed over", "topic", topic, "error", err)
 			}
-			return handle(ctx, values)
+			if err = handle(ctx, values); err != nil {
+				s.meter.Add(failures, 1)
+			}
+			return err
 		})
 	}
 }
@@ -159,7 +166,6 @@ func watch[T any](s *Server, topic string, decode func(table.Item) (T, error), h
 func (s *Server) count(ctx context.Context, batches []click.Batch) error {
 	s.feedBacklog.Begin(s.Now())
 	if err := s.aggregator.Apply(ctx, batches); err != nil {
-		s.meter.Add(metrics.AggregateFailures, 1)
 		return err
 	}
 	s.feedBacklog.End()

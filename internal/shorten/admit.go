@@ -1,12 +1,14 @@
 package shorten
 
 import (
+	"cmp"
 	"context"
 
 	"hop/internal/auth"
 	"hop/internal/challenge"
 	"hop/internal/fault"
 	"hop/internal/limit"
+	"hop/internal/link"
 )
 
 // Admit counts n new targets against the caller's limit, or refuses them all.
@@ -31,7 +33,7 @@ func (s *Service) admitPublic(ctx context.Context, caller auth.Caller, solution 
 		return limit.Usage{}, err
 	}
 	creator, rate := limit.Pseudonym(secret, caller.Address), s.Settings.CreateLimit
-	if err := s.checkWelcome(ctx, creator); err != nil {
+	if err := cmp.Or(s.checkOpen(ctx), s.checkBan(ctx, creator)); err != nil {
 		return limit.Usage{}, err
 	}
 	most := rate.Count
@@ -39,7 +41,7 @@ func (s *Service) admitPublic(ctx context.Context, caller auth.Caller, solution 
 		if err := challenge.Redeem(ctx, s.Store, secret, solution, s.Now()); err != nil {
 			return limit.Usage{}, err
 		}
-	} else if caller.Anonymous() { // an edit by token has no place for a solution
+	} else {
 		most = min(most, s.Settings.ChallengeAfter)
 	}
 	usage, ok, err := rate.Take(ctx, s.Store, "create#"+creator, 1, most, s.Now())
@@ -52,17 +54,43 @@ func (s *Service) admitPublic(ctx context.Context, caller auth.Caller, solution 
 	return usage, usage.Refusal("links")
 }
 
-func (s *Service) checkWelcome(ctx context.Context, creator string) error {
-	rules, err := s.Store.Rules(ctx, s.Now())
+// AdmitChange is Admit for a change to l. A key's new target counts as a create. A manage token is
+// as anonymous as its creator was: each change counts, and a ban of either address holds.
+func (s *Service) AdmitChange(ctx context.Context, caller auth.Caller, l *link.Link, newTarget bool) (limit.Usage, error) {
+	switch {
+	case caller.HasKey() && newTarget:
+		return s.Admit(ctx, caller, 1, "")
+	case caller.HasKey():
+		return limit.Usage{}, nil
+	}
+	secret, err := s.Store.Secret(ctx)
+	creator, creatorErr := s.Store.Creator(ctx, l, s.Now())
+	editor, rate := limit.Pseudonym(secret, caller.Address), s.Settings.CreateLimit
+	if err = cmp.Or(err, creatorErr, s.checkBan(ctx, editor), s.checkBan(ctx, creator)); err == nil && newTarget {
+		err = s.checkOpen(ctx)
+	}
 	if err != nil {
-		return err
+		return limit.Usage{}, err
 	}
-	if rules.Paused {
-		return fault.New(fault.Forbidden, "public_paused", "Links cannot be made without a key at the moment.")
+	usage, ok, err := rate.Take(ctx, s.Store, "change#"+editor, 1, rate.Count, s.Now())
+	if err == nil && !ok {
+		err = usage.Refusal("changes")
 	}
+	return usage, err
+}
+
+func (s *Service) checkOpen(ctx context.Context) error {
+	rules, err := s.Store.Rules(ctx, s.Now())
+	if err == nil && (rules.Paused || !s.Settings.Public) {
+		return fault.New(fault.Forbidden, "public_paused", "New links and targets need a key at the moment.")
+	}
+	return err
+}
+
+func (s *Service) checkBan(ctx context.Context, creator string) error {
 	banned, err := s.Store.Banned(ctx, creator)
 	if banned {
-		return fault.New(fault.Forbidden, "banned", "This address may not make links here.")
+		return fault.New(fault.Forbidden, "banned", "This address, or the one that made the link, is banned here.")
 	}
 	return err
 }

@@ -72,17 +72,18 @@ func (s *Service) Edit(ctx context.Context, caller auth.Caller, code string, ver
 		return nil, usage, err
 	}
 	// The change may be tried again, and must neither count nor hash twice.
-	admit := sync.OnceValues(func() (limit.Usage, error) { return s.Admit(ctx, caller, 1, "") })
+	admitted := false
 	passwordHash := sync.OnceValue(f.passwordHash)
 	l, err = s.Change(ctx, caller, "link.edit", code, version, func(l *link.Link) (err error) {
 		oldTarget := l.Target
 		if err := cmp.Or(Editable(caller, l), s.apply(caller, rules, f, &l.Options, now)); err != nil {
 			return err
 		}
-		if l.Target != oldTarget || !caller.HasKey() && f.Password != nil {
-			if usage, err = admit(); err != nil {
+		if !admitted {
+			if usage, err = s.AdmitChange(ctx, caller, l, l.Target != oldTarget); err != nil {
 				return err
 			}
+			admitted = true
 		}
 		if l.Target != oldTarget {
 			l.ApprovedAt, l.Held = time.Time{}, l.Held || s.Settings.HoldAnonymous && !caller.HasKey()

@@ -21,6 +21,8 @@ const (
 	// A segment ends at whichever of these comes first. They bound the memory of a fold.
 	segmentClicks  = 250_000
 	segmentRecords = 2000
+	// sliceClicks are cut into batches at a time. The ids of a fold that a crash interrupts depend on it.
+	sliceClicks = 10_000
 )
 
 // claimKey holds the id and the last record of the segment that is being folded.
@@ -32,15 +34,13 @@ type journal struct {
 	next  uint64
 	// waiting is the clicks that this process has appended, less those that it has removed.
 	waiting atomic.Int64
-	// buffer is the last segment's memory, which the next reuses.
-	buffer []click.Click
 }
 
 // segment is the oldest records. It stays exactly the same, across crashes too,
 // until it is removed: so a fold that is repeated makes the same batches.
 type segment struct {
 	id      string
-	clicks  []click.Click
+	clicks  pile
 	records []table.Key
 }
 
@@ -96,23 +96,25 @@ var errFull = errors.New("the segment is full")
 
 // read returns the records up to last, or if that is empty, as many as a segment holds.
 func (j *journal) read(ctx context.Context, id, last string) (segment, error) {
-	seg := segment{id: id, clicks: j.buffer[:0]}
+	seg := segment{id: id}
+	seg.clicks.rows = make([]row, 0, min(j.waiting.Load(), segmentClicks)+recordClicks)
+	var clicks []click.Click
 	err := table.Each(ctx, j.table, table.Query{Partition: recordsKey, To: last}, func(item table.Item) (err error) {
-		if last == "" && (len(seg.clicks) >= segmentClicks || len(seg.records) == segmentRecords) {
+		if last == "" && (len(seg.clicks.rows) >= segmentClicks || len(seg.records) == segmentRecords) {
 			return errFull
 		}
 		if item.Format != format {
 			return fmt.Errorf("record %s has format %d: upgrade Hop", item.Key.Sort, item.Format)
 		}
 		seg.records = append(seg.records, item.Key)
-		seg.clicks, err = click.Decode(seg.clicks, item.Data)
+		clicks, err = click.Decode(clicks[:0], item.Data)
+		for i := range clicks {
+			seg.clicks.add(&clicks[i])
+		}
 		return err
 	})
 	if err != nil && !errors.Is(err, errFull) {
 		return segment{}, fmt.Errorf("read the click journal: %w", err)
-	}
-	if j.buffer = seg.clicks; len(seg.records) == 0 {
-		j.buffer = nil // the rush is over
 	}
 	return seg, nil
 }
@@ -125,6 +127,6 @@ func (j *journal) remove(ctx context.Context, seg segment) error {
 	if err := j.table.Write(ctx, writes...); err != nil {
 		return fmt.Errorf("trim the click journal: %w", err)
 	}
-	j.waiting.Add(-min(int64(len(seg.clicks)), j.waiting.Load()))
+	j.waiting.Add(-min(int64(len(seg.clicks.rows)), j.waiting.Load()))
 	return nil
 }

@@ -9,6 +9,7 @@ package spool
 import (
 	"context"
 	"log/slog"
+	"strconv"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -39,6 +40,8 @@ type Applier interface {
 type Spool struct {
 	journal   *journal
 	describer *click.Describer
+	// described is the memory of the last flush, for the next.
+	described []click.Click
 	applier   Applier
 	meter     metrics.Meter
 	log       *slog.Logger
@@ -128,11 +131,11 @@ func (s *Spool) flush(ctx context.Context, visits []click.Visit) error {
 	if s.rush.Store(len(visits) >= rushClicks); len(visits) == 0 {
 		return nil
 	}
-	clicks := make([]click.Click, len(visits))
-	for i, v := range visits {
-		clicks[i] = s.describer.Describe(v)
+	s.described = s.described[:0]
+	for _, v := range visits {
+		s.described = append(s.described, s.describer.Describe(v))
 	}
-	if err := s.journal.append(ctx, clicks); err != nil {
+	if err := s.journal.append(ctx, s.described); err != nil {
 		return err
 	}
 	select {
@@ -189,13 +192,14 @@ func (s *Spool) foldOldest(ctx context.Context) (bool, error) {
 	if s.Backlog.End(); len(seg.records) == 0 {
 		return false, nil
 	}
-	s.Backlog.Begin(seg.clicks[0].Time)
-	last := seg.clicks[len(seg.clicks)-1].Time
-	if err := s.applier.Apply(ctx, click.Cut(seg.id, seg.clicks)); err != nil {
-		return false, err
+	s.Backlog.Begin(time.UnixMilli(seg.clicks.rows[0].millis))
+	for n, clicks := range seg.clicks.slices(sliceClicks) {
+		if err := s.applier.Apply(ctx, click.Cut(seg.id+"-"+strconv.Itoa(n), clicks)); err != nil {
+			return false, err
+		}
 	}
 	s.Backlog.End()
-	s.Backlog.Begin(last) // whatever is left came after it
+	s.Backlog.Begin(time.UnixMilli(seg.clicks.previous.millis)) // whatever is left came after it
 	return true, s.journal.remove(ctx, seg)
 }
 

@@ -85,6 +85,14 @@ func (s *Store) CommitBatches(ctx context.Context, batches []click.Batch, rollup
 	return s.table.Write(ctx, writes...)
 }
 
+// DropBatch implements aggregate.Store.
+func (s *Store) DropBatch(ctx context.Context, b click.Batch) error {
+	if err := s.table.Write(ctx, table.Write{Item: table.Item{Key: batchKey(b), Rev: b.Rev}, Delete: true}); !errors.Is(err, table.ErrConflict) {
+		return err
+	}
+	return nil // the erasure has deleted it
+}
+
 // ReloadBatches implements aggregate.Store.
 func (s *Store) ReloadBatches(ctx context.Context, batches []click.Batch) ([]click.Batch, error) {
 	keys := make([]table.Key, len(batches))

@@ -143,13 +143,12 @@ func (s *Store) RemoveLink(ctx context.Context, l *link.Link, act audit.Act) err
 
 // EraseTraces deletes all that hangs off a link's id, and its values in the audit log.
 func (s *Store) EraseTraces(ctx context.Context, id string) error {
-	// Batches go before rollups: an aggregator that still holds one then fails, and writes no rollup.
 	partitions := []string{"uses#" + id, "creator#" + id, "case#" + id}
 	for _, shard := range shards {
 		partitions = append(partitions, "clicks#"+id+"#"+string(shard))
 	}
 	for _, partition := range partitions {
-		if err := s.removeAll(ctx, table.Query{Partition: partition}); err != nil {
+		if err := s.removeAll(ctx, partition, nil); err != nil {
 			return err
 		}
 	}

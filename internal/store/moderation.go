@@ -92,10 +92,19 @@ func (s *Store) UpdateCase(ctx context.Context, l *link.Link, now time.Time, cha
 		if rev == 0 {
 			c = review.Case{Ref: l.Ref, Address: l.Address, OpenedAt: now}
 		}
+		if c.Target != l.Target {
+			c.Target, c.Host, c.Threats, c.Unchecked = l.Target, l.Host, nil, false
+		}
 		change(&c.Findings)
 		index := table.Key{Partition: "cases", Sort: c.OpenedAt.Format("20060102150405") + l.ID}
 		return s.table.Write(ctx, put(caseKey(l.ID), index, rev, c))
 	})
+}
+
+// Case returns l's case, which is empty if it has none.
+func (s *Store) Case(ctx context.Context, l *link.Link) (review.Case, error) {
+	c, _, err := get[review.Case](ctx, s, caseKey(l.ID))
+	return c, err
 }
 
 // Cases lists the review queue, oldest first.
@@ -105,5 +114,5 @@ func (s *Store) Cases(ctx context.Context, after string, limit int) (Page[review
 
 // CloseCase takes a link out of the review queue, if it is there.
 func (s *Store) CloseCase(ctx context.Context, l *link.Link) error {
-	return s.removeAll(ctx, table.Query{Partition: caseKey(l.ID).Partition})
+	return s.removeAll(ctx, caseKey(l.ID).Partition, nil)
 }

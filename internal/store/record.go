@@ -134,18 +134,19 @@ func retryConflicts(attempt func() error) error {
 	return fmt.Errorf("an item keeps changing: %w", table.ErrUnavailable)
 }
 
-// removeAll deletes the items of the table itself that q selects.
-func (s *Store) removeAll(ctx context.Context, q table.Query) error {
-	q.Limit = s.Limits().Items
+// removeAll deletes the items of a partition, but for those that spare, if it is set, picks.
+func (s *Store) removeAll(ctx context.Context, partition string, spare func(table.Item) bool) error {
 	for more := true; more; {
 		err := retryConflicts(func() error {
-			page, err := s.table.Query(ctx, q)
-			if more = page.Next != nil; err != nil || len(page.Items) == 0 {
-				return err
+			page, err := s.table.Query(ctx, table.Query{Partition: partition, Limit: s.Limits().Items})
+			var writes []table.Write
+			for _, item := range page.Items {
+				if spare == nil || !spare(item) {
+					writes = append(writes, table.Write{Item: table.Item{Key: item.Key, Rev: item.Rev}, Delete: true})
+				}
 			}
-			writes := make([]table.Write, len(page.Items))
-			for i, item := range page.Items {
-				writes[i] = table.Write{Item: table.Item{Key: item.Key, Rev: item.Rev}, Delete: true}
+			if more = page.Next != nil; err != nil || len(writes) == 0 {
+				return err
 			}
 			return s.table.Write(ctx, writes...)
 		})

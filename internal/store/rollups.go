@@ -29,7 +29,9 @@ func rollupItem(r *rollup.Rollup) (table.Item, error) {
 }
 
 func decodeRollup(r *rollup.Rollup, item table.Item) error {
-	r.Rev = item.Rev
+	if r.Rev, r.Erased = item.Rev, len(item.Data) == 0; r.Erased {
+		return nil
+	}
 	return decode(item, r.Decode)
 }
 
@@ -112,10 +114,26 @@ func (s *Store) eachInLane(ctx context.Context, subject rollup.Subject, lane int
 	})
 }
 
-// EraseRollups deletes all of a subject's rollups.
+// MarkErased empties a link's Lifetime in every lane, for good. An aggregator reads
+// and writes one of those with each batch, so none can count a click after this.
+func (s *Store) MarkErased(ctx context.Context, id string) error {
+	return retryConflicts(func() error {
+		lanes, err := s.Rollups(ctx, lifetimeKeys(rollup.Subject{ID: id}))
+		if err != nil || lanes[0].Erased {
+			return err
+		}
+		writes := make([]table.Write, len(lanes))
+		for i, r := range lanes {
+			writes[i].Item = table.Item{Key: rollupKey(r.Key), Rev: r.Rev, Format: format}
+		}
+		return s.table.Write(ctx, writes...)
+	})
+}
+
+// EraseRollups deletes all of a subject's rollups but what MarkErased leaves.
 func (s *Store) EraseRollups(ctx context.Context, subject rollup.Subject) error {
-	for lane := range rollup.Lanes {
-		if err := s.removeAll(ctx, table.Query{Partition: rollupKey(rollup.Key{Subject: subject, Lane: lane}).Partition}); err != nil {
+	for _, key := range lifetimeKeys(subject) {
+		if err := s.removeAll(ctx, rollupKey(key).Partition, func(item table.Item) bool { return len(item.Data) == 0 }); err != nil {
 			return err
 		}
 	}

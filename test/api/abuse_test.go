@@ -198,7 +198,27 @@ func TestReportsAreLimitedAndNeverCloseALink(t *testing.T) {
 		t.Errorf("the review is %+v", r)
 	}
 	admin.Follows(t, "/"+code, "")
-	if admin.Post(t, "/api/reviews/"+code, `{"decision":"approve"}`).Has(t, http.StatusOK); admin.Review(t, code) != nil {
+	if admin.Post(t, "/api/reviews/"+code, `{"decision":"approve","version":1}`).Has(t, http.StatusOK); admin.Review(t, code) != nil {
 		t.Error("an approved link is still in the queue")
 	}
+}
+
+func TestATokenIsNoWayRoundTheRules(t *testing.T) {
+	hop := start(t, "HOP_ORIGIN_SECRET=s", "HOP_CREATE_LIMIT=2/30d")
+	admin, l := from(hop, "192.0.2.1").As(hop.Key), from(hop, "203.0.113.1").Shorten(t, "")
+	edit := func(address, body string) hoptest.Response {
+		return from(hop, address).As(l.ManageToken).Do(t, http.MethodPatch, "/api/links/"+l.ShortCode, body)
+	}
+	admin.Do(t, http.MethodPatch, "/api/rules", `{"paused":true}`)
+	edit("203.0.113.1", `{"url":"example.org"}`).Refused(t, http.StatusForbidden, "public_paused")
+	for i, status := range []int{http.StatusOK, http.StatusOK, http.StatusTooManyRequests} {
+		edit("203.0.113.1", fmt.Sprintf(`{"title":"%d"}`, i)).Has(t, status)
+	}
+	admin.Post(t, "/api/creators/"+hoptest.Decode[api.Creator](t, admin.Get(t, "/api/links/"+l.ShortCode+"/creator"), http.StatusOK).ID+"/ban", "")
+	edit("203.0.113.2", `{"disabled":false}`).Refused(t, http.StatusForbidden, "banned")
+
+	private := hoptest.Start(t, struct{ table.Table }{hop.Table}, "HOP_PUBLIC=false")
+	admin.Do(t, http.MethodPatch, "/api/rules", `{"paused":false}`)
+	other := from(hop, "203.0.113.3").Shorten(t, "")
+	private.As(other.ManageToken).Do(t, http.MethodPatch, "/api/links/"+other.ShortCode, `{"url":"example.org"}`).Refused(t, http.StatusForbidden, "public_paused")
 }

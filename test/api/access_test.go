@@ -52,7 +52,7 @@ var access = map[string][2]string{
 	"GET /api/audit":                    {"?workspace=WORKSPACE", needsAnOwner},
 	"POST /api/reports":                 {`{"code":"CODE"}`, open},
 	"GET /api/reviews":                  {"", onlyOperator},
-	"POST /api/reviews/{code}":          {`{"decision":"approve"}`, onlyOperator},
+	"POST /api/reviews/{code}":          {`{"decision":"approve","version":1}`, onlyOperator},
 	"POST /api/links/{code}/takedown":   {"", onlyOperator},
 	"DELETE /api/links/{code}/takedown": {"", onlyOperator},
 	"GET /api/links/{code}/creator":     {"", "401 401 401 403 403 403 403 403 404"},

@@ -156,7 +156,7 @@ func TestErasureLeavesNothing(t *testing.T) {
 	for _, e := range [][]string{
 		{"link", codes["link"], "private-link", "referrer-link", "creator#"},
 		{"member", memberID, "private-member", "private key name"},
-		{"workspace", workspace, "private", "referrer-", "clicks#", "stats#"},
+		{"workspace", workspace, "private", "referrer-", "clicks#", "stats#ws", " d#", " q#"},
 	} {
 		before := kept(t, hop)
 		hop.Erase(t, e[0], e[1])
@@ -167,4 +167,32 @@ func TestErasureLeavesNothing(t *testing.T) {
 		}
 	}
 	hop.Follows(t, "/"+bystander, "https://bystander.example")
+}
+
+func TestNeitherALateLogNorARestoreUndoesAnErasure(t *testing.T) {
+	dir, backup := t.TempDir(), tabletest.Bolt(t)
+	hop := start(t, "EDGE_LOGS="+dir)
+	erased, other := hop.Shorten(t, `"url":"private.example"`), hop.Shorten(t, "")
+	key, keyID := hop.NewKey(t, "", auth.Viewer)
+	hop.Follows(t, "/"+erased.ShortCode, erased.LongURL, "Referer", "https://private.example")
+	hop.AwaitClicks(t, erased.ShortCode, 1)
+	if _, err := store.New(backup).Restore(t.Context(), hop.Table, false); err != nil {
+		t.Fatal(err)
+	}
+	hop.Erase(t, "link", erased.ShortCode)
+	hop.Do(t, http.MethodDelete, "/api/keys/"+keyID, "")
+	if _, err := store.New(hop.Table).Restore(t.Context(), backup, true); err != nil {
+		t.Fatal(err)
+	}
+	moveIn(t, dir, "1.json", hoptest.LogLine("a", "hop=default."+erased.ID, "Hit", time.Now()))
+	awaitFiles(t, dir+"/done/*", 1)
+	moveIn(t, dir, "2.json", hoptest.LogLine("b", "hop=default."+other.ID, "Hit", time.Now()))
+	hop.AwaitClicks(t, other.ShortCode, 1)
+	for _, item := range items(t, hop) {
+		kind, _, _ := strings.Cut(item.Key.Partition, "#")
+		if mine := strings.Contains(fmt.Sprint(item.Key, string(item.Data)), erased.ID); mine && (kind == "clicks" || strings.Contains(string(item.Data), ".example")) {
+			t.Errorf("%v is back", item.Key)
+		}
+	}
+	key.Get(t, "/api/links").Has(t, http.StatusUnauthorized)
 }

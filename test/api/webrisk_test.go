@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"hop/internal/api"
 	"hop/internal/link"
 	"hop/test/hoptest"
 )
@@ -36,7 +37,7 @@ func TestWebRisksAnswers(t *testing.T) {
 		}
 	}
 	hop.Closed(t, "phishing", http.StatusNotFound, "link_held")
-	hop.Post(t, "/api/reviews/phishing", `{"decision":"approve"}`).Has(t, http.StatusOK)
+	decide(t, hop, "phishing", "approve")
 	hop.Edit(t, "phishing", `"title":"no new target"`)
 	hop.Edit(t, "clean", `"url":"example.org/phishing"`)
 	awaitStatus(t, hop, "clean", link.Held)
@@ -69,7 +70,34 @@ func TestHeldLinksWaitForTheOperator(t *testing.T) {
 		}
 		hoptest.Await(t, "a review", func() bool { return hop.Review(t, l.ShortCode) != nil })
 		hop.Closed(t, l.ShortCode, http.StatusNotFound, "link_held")
-		hop.Post(t, "/api/reviews/"+l.ShortCode, `{"decision":"approve"}`).Has(t, http.StatusOK)
+		decide(t, hop, l.ShortCode, "approve")
 		hop.Follows(t, "/"+l.ShortCode, target)
 	}
+}
+
+func decide(t *testing.T, hop hoptest.Server, code, decision string) {
+	hop.Post(t, "/api/reviews/"+code, fmt.Sprintf(`{"decision":%q,"version":%d}`, decision, hop.Info(t, code).Version)).Has(t, http.StatusOK)
+}
+
+func TestADecisionIsAboutWhatWasFound(t *testing.T) {
+	hop, _ := withWebRisk(t)
+	l, innocent := hop.As("").Shorten(t, `"url":"https://*.odd!.example/phishing"`), hop.Shorten(t, "").ShortCode
+	hoptest.Await(t, "a review", func() bool { return hop.Review(t, l.ShortCode) != nil })
+	hop.Post(t, "/api/reviews/"+l.ShortCode, `{"decision":"approve"}`).Refused(t, http.StatusBadRequest, "invalid_request", "version")
+	if lifted := hoptest.Decode[api.Link](t, hop.Do(t, http.MethodDelete, "/api/links/"+l.ShortCode+"/takedown", ""), http.StatusOK); lifted.Status != link.Held {
+		t.Errorf("lifting a takedown left a held link %s", lifted.Status)
+	}
+	hop.As(l.ManageToken).Edit(t, l.ShortCode, `"url":"example.com"`)
+	awaitStatus(t, hop, l.ShortCode, link.Active)
+	if r := hop.Review(t, l.ShortCode); r.Target != l.LongURL {
+		t.Errorf("the review is about %s", r.Target)
+	}
+	decide(t, hop, l.ShortCode, "block")
+	hop.Follows(t, "/"+innocent, "")
+	for _, c := range [][2]string{{"{}", "[*.odd!.example]"}, {`{"unblock":["*.odd!.example"]}`, "[]"}} {
+		if rules := hoptest.Decode[api.Rules](t, hop.Do(t, http.MethodPatch, "/api/rules", c[0]), http.StatusOK); fmt.Sprint(rules.BlockedDomains) != c[1] {
+			t.Errorf("rules %+v", rules)
+		}
+	}
+	hop.Do(t, http.MethodPatch, "/api/rules", `{"block":["0x5db8d822"]}`).Refused(t, http.StatusBadRequest, "invalid_domain")
 }

@@ -144,7 +144,7 @@ func moderation(t *testing.T, admin Client) {
 	}
 	admin.Do(t, http.MethodPatch, "/api/rules", `{"unblock":["`+host+`"]}`).Has(t, http.StatusOK)
 	admin.Do(t, http.MethodDelete, "/api/links/"+code+"/takedown", "").Has(t, http.StatusOK)
-	if got := admin.Actions(t, "code="+code); got != "anonymous link.create, operator link.takedown, token link.delete, token link.restore, operator link.approve" {
+	if got := admin.Actions(t, "code="+code); got != "anonymous link.create, operator link.takedown, token link.delete, token link.restore, operator link.lift" {
 		t.Errorf("the log has %s", got)
 	}
 

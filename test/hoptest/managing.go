@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"hop/internal/api"
 	"hop/internal/audit"
@@ -49,7 +48,6 @@ func listing(t *testing.T, admin Client) {
 		`"title":"Spring Sale","tags":["ads","2030"]`, `"url":"https://example.com/Bücher","folder":"shop"`, `"tags":["ads"],"disabled":true`, `"maxClicks":1`, "",
 	} {
 		c = append(c, editor.Shorten(t, "%s", fields).ShortCode)
-		time.Sleep(2 * time.Millisecond) // ids sort by the millisecond
 	}
 	editor.Do(t, http.MethodDelete, "/api/links/"+c[4], "").Has(t, http.StatusNoContent)
 	admin.Follows(t, "/"+c[3], "")

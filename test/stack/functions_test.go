@@ -40,11 +40,13 @@ func TestFunctionsUseExactlyTheirPolicies(t *testing.T) {
 		t.Fatal(err)
 	}
 	l := startLambdas(t, c, name, "HOP_ADMIN_KEY=", "HOP_WEB_RISK_KEY="+hoptest.WebRiskKey, "HOP_WEB_RISK_URL="+hoptest.StartWebRisk(t).URL,
-		"HOP_DISTRIBUTION_ID=EXAMPLE", "HOP_CREATE_LIMIT=9/30d")
+		"HOP_DISTRIBUTION_ID=EXAMPLE", "HOP_CREATE_LIMIT=10/30d")
 	l.Key = strings.TrimSpace(string(key))
 	defer l.pump(t)()
 	hoptest.Run(t, l.Client)
-	flaggedLink(t, l, edgeClicks(t, l))
+	cached := edgeClicks(t, l)
+	flaggedLink(t, l, cached)
+	lateLog(t, l, cached)
 	idleLink(t, l)
 	pastTheLimit(t, l)
 	for name, f := range l.functions {
@@ -106,6 +108,17 @@ func flaggedLink(t *testing.T, l *lambdas, cached api.LinkInfo) {
 	l.Get(t, "/"+cached.ShortCode, "Accept", "application/json").Refused(t, http.StatusNotFound, "link_held")
 }
 
+// lateLog brings a click on an erased link, with one on another to show when it has been handled.
+func lateLog(t *testing.T, l *lambdas, erased api.LinkInfo) {
+	l.Erase(t, "link", erased.ShortCode)
+	other := l.Shorten(t, "")
+	for _, id := range []string{erased.ID, other.ID} {
+		l.cloud.deliver(t, hoptest.LogLine(id, "hop=default."+id, "Hit", time.Now()))
+		invoke[struct{}](t, l.functions["ingest"], sample(t, "ingest/delivery.json"))
+	}
+	l.AwaitClicks(t, other.ShortCode, 1)
+}
+
 func idleLink(t *testing.T, l *lambdas) {
 	old := link.Link{Address: link.Address{Code: "idle"}, CreatedAt: time.Now().AddDate(-2, 0, 0)}
 	old.Ref = link.Ref{Workspace: link.DefaultWorkspace, ID: link.NewID(old.CreatedAt)}
@@ -120,7 +133,9 @@ func pastTheLimit(t *testing.T, l *lambdas) {
 	hoptest.Await(t, "a 429", func() bool {
 		return l.As("").Post(t, "/api/shorten", hoptest.Body("")).Status == http.StatusTooManyRequests
 	})
-	l.As(mine.ManageToken).Do(t, http.MethodPatch, "/api/links/"+mine.ShortCode, `{"url":"example.org"}`).Refused(t, http.StatusTooManyRequests, "rate_limited")
+	hoptest.Await(t, "a 429", func() bool {
+		return l.As(mine.ManageToken).Do(t, http.MethodPatch, "/api/links/"+mine.ShortCode, `{"title":"t"}`).Status == http.StatusTooManyRequests
+	})
 }
 
 func TestAMissingTableGives503(t *testing.T) {

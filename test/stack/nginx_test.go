@@ -48,8 +48,8 @@ func userName(t *testing.T) string {
 	return u.Username
 }
 
-// deliver moves the log so far to Hop, and returns it. Every third also comes a second time, gzipped.
-func (n *nginx) deliver(t *testing.T) string {
+// deliver moves the log so far to Hop. Every third also comes a second time, gzipped.
+func (n *nginx) deliver(t *testing.T) {
 	n.rotations++
 	current, rotated := filepath.Join(n.dir, "access.log"), filepath.Join(n.dir, "rotated")
 	must(t, os.Rename(current, rotated))
@@ -65,5 +65,4 @@ func (n *nginx) deliver(t *testing.T) string {
 		must(t, os.WriteFile(rotated, hoptest.Gzip(string(log)), 0o600))
 		must(t, os.Rename(rotated, filepath.Join(n.logs, fmt.Sprint(n.rotations, "-again.gz"))))
 	}
-	return string(log)
 }

@@ -22,6 +22,8 @@ type Meter struct {
 	http.Handler
 	counters  map[metrics.Metric]prometheus.Counter
 	durations *prometheus.HistogramVec
+	// redirects is the series that nearly every request goes to.
+	redirects prometheus.Observer
 }
 
 var wordStart = regexp.MustCompile(`[A-Z]`)
@@ -40,6 +42,7 @@ func New(lag func() time.Duration) *Meter {
 		Name: "hop_request_duration_seconds", Help: "Requests, and the time to answer them.",
 		Buckets: []float64{.0005, .001, .0025, .005, .01, .025, .05, .1, .25, 1, 5},
 	}, []string{"function", "status"})
+	m.redirects = m.durations.WithLabelValues(string(route.Redirect), strconv.Itoa(http.StatusFound))
 	add.NewGaugeFunc(prometheus.GaugeOpts{Name: "hop_count_lag_seconds", Help: "How long clicks have waited for the aggregator."},
 		func() float64 { return lag().Seconds() })
 	return m
@@ -50,5 +53,9 @@ func (m *Meter) Add(metric metrics.Metric, n int) { m.counters[metric].Add(float
 
 // Observe counts a request.
 func (m *Meter) Observe(function route.Function, status int, took time.Duration) {
-	m.durations.WithLabelValues(string(function), strconv.Itoa(status)).Observe(took.Seconds())
+	series := m.redirects
+	if function != route.Redirect || status != http.StatusFound {
+		series = m.durations.WithLabelValues(string(function), strconv.Itoa(status))
+	}
+	series.Observe(took.Seconds())
 }
