@@ -309,7 +309,7 @@ Resources:
               Resource: !GetAtt Table.Arn
               Condition:
                 ForAllValues:StringLike:
-                  dynamodb:LeadingKeys: ["config#rules", "config#secret", "uses#*"]
+                  dynamodb:LeadingKeys: ["link#*", "config#rules", "config#secret", "uses#*"]
             - Effect: Allow
               Action: [dynamodb:PutItem]
               Resource: !GetAtt Table.Arn

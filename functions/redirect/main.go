@@ -16,7 +16,6 @@ import (
 func main() {
 	f := awslambda.Init()
 	clicks := recorder.New(f.Store, f.Settings.ClickRetention(), f.Meter, f.Log)
-	go func() { _, _ = f.Store.Rules(context.Background(), time.Now()) }() // the first visit would have to wait for this
 	handler := redirect.New(redirect.Options{Settings: f.Settings, Store: f.Store, Clicks: clicks, Queue: f.Queue(), Log: f.Log, Now: time.Now})
 	lambda.StartWithOptions(f.HTTP(route.Redirect, handler), lambda.WithEnableSIGTERM(func() {
 		ctx, cancel := context.WithTimeout(context.Background(), 300*time.Millisecond) // Lambda allows 500 ms

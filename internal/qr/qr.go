@@ -9,7 +9,7 @@ import (
 	"image/png"
 	"strings"
 
-	goqr "github.com/piglig/go-qr"
+	"rsc.io/qr"
 
 	"hop/internal/click"
 )
@@ -18,22 +18,22 @@ import (
 const quiet = 4
 
 // Code is a QR code.
-type Code struct{ modules *goqr.QrCode }
+type Code struct{ modules *qr.Code }
 
 // New returns the code of a short URL, marked so that its scans are told from clicks.
 func New(shortURL string) (Code, error) {
-	modules, err := goqr.EncodeText(shortURL+"?"+click.QRMarker+"=1", goqr.Medium)
+	modules, err := qr.Encode(shortURL+"?"+click.QRMarker+"=1", qr.M)
 	return Code{modules}, err
 }
 
-func (c Code) side() int { return c.modules.Size() + 2*quiet }
+func (c Code) side() int { return c.modules.Size + 2*quiet }
 
 // SVG returns the code as an image that is pixels wide, and scales to any size.
 func (c Code) SVG(pixels int) string {
 	var path strings.Builder
-	for y := range c.modules.Size() {
-		for x := range c.modules.Size() {
-			if c.modules.Module(x, y) {
+	for y := range c.modules.Size {
+		for x := range c.modules.Size {
+			if c.modules.Black(x, y) {
 				fmt.Fprintf(&path, "M%d %dh1v1h-1z", x+quiet, y+quiet)
 			}
 		}
@@ -46,11 +46,11 @@ func (c Code) SVG(pixels int) string {
 // whole pixels, and the margin takes up the rest.
 func (c Code) PNG(pixels int) ([]byte, error) {
 	scale := pixels / c.side()
-	margin := (pixels - scale*c.modules.Size()) / 2
+	margin := (pixels - scale*c.modules.Size) / 2
 	img := image.NewPaletted(image.Rect(0, 0, pixels, pixels), color.Palette{color.White, color.Black})
-	for y := range scale * c.modules.Size() {
-		for x := range scale * c.modules.Size() {
-			if c.modules.Module(x/scale, y/scale) {
+	for y := range scale * c.modules.Size {
+		for x := range scale * c.modules.Size {
+			if c.modules.Black(x/scale, y/scale) {
 				img.SetColorIndex(x+margin, y+margin, 1)
 			}
 		}

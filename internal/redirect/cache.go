@@ -26,10 +26,10 @@ const (
 
 // Links is what redirects need of the data model.
 type Links interface {
-	Link(ctx context.Context, a link.Address) (*link.Link, error)
+	LinkToVisit(ctx context.Context, a link.Address, now time.Time) (*link.Link, error)
 }
 
-// Cache is Links with a short memory. The links that it returns are shared, and must not be changed.
+// Cache gives Links a short memory. The links that it returns are shared, and must not be changed.
 type Cache struct {
 	links Links
 	now   func() time.Time
@@ -67,7 +67,7 @@ func weigh(a link.Address, e entry) int {
 	return bytes
 }
 
-// Link implements Links. Simultaneous misses share one read.
+// Link returns the link at a. Simultaneous misses share one read.
 func (c *Cache) Link(ctx context.Context, a link.Address) (*link.Link, error) {
 	e, ok := c.fresh(a)
 	if !ok {
@@ -117,7 +117,7 @@ func (c *Cache) read(ctx context.Context, a link.Address) (entry, error) {
 	defer cancel()
 	// Wall time, since a frozen Lambda's monotonic clock need not advance.
 	began, changes := c.now().Round(0), c.changes(a).Load()
-	l, err := c.links.Link(ctx, a)
+	l, err := c.links.LinkToVisit(ctx, a, began)
 	e := entry{link: l, until: began.Add(link.CacheTime)}
 	if errors.Is(err, link.ErrNotFound) {
 		e = entry{until: began.Add(missTime)}

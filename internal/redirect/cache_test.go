@@ -17,7 +17,7 @@ import (
 // slowLinks has a link for every code but "missing" and "broken".
 type slowLinks struct{ reads atomic.Int64 }
 
-func (s *slowLinks) Link(ctx context.Context, a link.Address) (*link.Link, error) {
+func (s *slowLinks) LinkToVisit(ctx context.Context, a link.Address, _ time.Time) (*link.Link, error) {
 	s.reads.Add(1)
 	time.Sleep(time.Microsecond)
 	switch a.Code {

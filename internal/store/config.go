@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -9,6 +10,7 @@ import (
 
 	"hop/internal/audit"
 	"hop/internal/fault"
+	"hop/internal/link"
 	"hop/internal/rules"
 	"hop/internal/table"
 )
@@ -32,45 +34,65 @@ type secretRecord struct {
 }
 
 // load returns what is kept if that is good enough, and else reads it, once for all who wait.
-func (s *Store) load(ctx context.Context, until time.Time, good func(*shared) bool) (*shared, error) {
+// If it reads, it also gets the items at along, and says so by returning them in a map.
+func (s *Store) load(ctx context.Context, until time.Time, good func(*shared) bool, along ...table.Key) (*shared, map[table.Key]table.Item, error) {
 	if known := s.shared.Load(); known != nil && good(known) {
-		return known, nil
+		return known, nil, nil
 	}
 	s.loading.Lock()
 	defer s.loading.Unlock()
-	known := s.shared.Load()
-	if known != nil && good(known) {
-		return known, nil
+	known := cmp.Or(s.shared.Load(), new(shared))
+	if good(known) {
+		return known, nil, nil
 	}
-	next, keys := &shared{until: until}, []table.Key{configKey("rules"), configKey("secret")}
-	if known != nil && known.secret != nil {
-		next.secret, keys = known.secret, keys[:1]
+	next, keys := &shared{secret: known.secret, until: until}, append(along, configKey("rules"))
+	if next.secret == nil {
+		keys = append(keys, configKey("secret"))
 	}
-	items, err := s.table.GetAll(ctx, keys)
-	for _, item := range items {
-		if err == nil && item.Key == keys[0] {
-			next.rules, err = decodeJSON[rules.Rules](item)
-		} else if err == nil {
-			var record secretRecord
-			record, err = decodeJSON[secretRecord](item)
-			next.secret = record.Key
-		}
+	items, err := s.getAll(ctx, keys)
+	if item, ok := items[configKey("rules")]; ok && err == nil {
+		next.rules, err = decodeJSON[rules.Rules](item)
+	}
+	if item, ok := items[configKey("secret")]; ok && err == nil {
+		var record secretRecord
+		record, err = decodeJSON[secretRecord](item)
+		next.secret = record.Key
 	}
 	if err != nil {
-		return nil, fmt.Errorf("read the deployment's rules: %w", err)
+		return nil, nil, fmt.Errorf("read the deployment's rules: %w", err)
 	}
 	s.shared.Store(next)
-	return next, nil
+	return next, items, nil
+}
+
+func (s *Store) loadRules(ctx context.Context, now time.Time, along ...table.Key) (*shared, map[table.Key]table.Item, error) {
+	// Wall time, since a frozen Lambda's monotonic clock need not advance.
+	return s.load(ctx, now.Round(0).Add(RulesTime), func(k *shared) bool { return now.Before(k.until) }, along...)
 }
 
 // Rules returns the operator's rules, as they were at most RulesTime ago. They must not be changed.
 func (s *Store) Rules(ctx context.Context, now time.Time) (*rules.Rules, error) {
-	// Wall time, since a frozen Lambda's monotonic clock need not advance.
-	known, err := s.load(ctx, now.Round(0).Add(RulesTime), func(k *shared) bool { return now.Before(k.until) })
+	known, _, err := s.loadRules(ctx, now)
 	if err != nil {
 		return nil, err
 	}
 	return &known.rules, nil
+}
+
+// LinkToVisit is Link, but also reads the rules and secret if they are due. A new or quiet instance so needs one call, and one connection.
+func (s *Store) LinkToVisit(ctx context.Context, a link.Address, now time.Time) (*link.Link, error) {
+	key := linkKey(a)
+	_, items, err := s.loadRules(ctx, now, key)
+	item, found := items[key]
+	switch {
+	case err != nil:
+		return nil, err
+	case items == nil:
+		return s.Link(ctx, a)
+	case !found:
+		return nil, link.ErrNotFound
+	}
+	return DecodeLink(item)
 }
 
 // UpdateRules stores what change makes of the rules, with entry as its account.
@@ -107,7 +129,7 @@ var ErrNoSecret = errors.New("the table has no secret, which the first create ma
 
 // Secret returns the deployment's key for keyed hashes. It never changes, so it is read once.
 func (s *Store) Secret(ctx context.Context) ([]byte, error) {
-	known, err := s.load(ctx, time.Time{}, func(k *shared) bool { return k.secret != nil })
+	known, _, err := s.load(ctx, time.Time{}, func(k *shared) bool { return k.secret != nil })
 	if err != nil {
 		return nil, err
 	}

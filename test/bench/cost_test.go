@@ -98,9 +98,10 @@ func (a *account) clock() time.Time { return a.now }
 
 // instance returns a new instance of redirect, as a function from a code to its Content-Type.
 func (a *account) instance() func(code string) string {
+	st := store.New(a.spy)
 	handler := redirect.New(redirect.Options{
-		Settings: &config.Settings{CacheSeconds: 60, OriginSecrets: []string{"secret"}}, Store: store.New(a.spy),
-		Clicks: recorder.New(a.store, time.Hour, metrics.Discard{}, silent), Log: silent, Now: a.clock,
+		Settings: &config.Settings{CacheSeconds: 60, OriginSecrets: []string{"secret"}}, Store: st,
+		Clicks: recorder.New(st, time.Hour, metrics.Discard{}, silent), Log: silent, Now: a.clock,
 	})
 	return func(code string) string {
 		w, r := httptest.NewRecorder(), httptest.NewRequest(http.MethodGet, "/"+code, nil)

@@ -68,9 +68,11 @@ func invoke(b *testing.B, binary, event, aws string, environ ...string) invocati
 // instantAWS is a table that has one link and a secret and takes every write, and a bucket whose every object is log.
 func instantAWS(b *testing.B, log string) (url string, writes *atomic.Int64) {
 	writes = new(atomic.Int64)
-	item := func(data string) string {
-		return fmt.Sprintf(`{"rev":{"N":"1"},"fmt":{"N":"1"},"data":{"B":%q}}`, base64.StdEncoding.EncodeToString([]byte(data)))
+	item := func(pk, sk, data string) string {
+		return fmt.Sprintf(`{"pk":{"S":%q},"sk":{"S":%q},"rev":{"N":"1"},"fmt":{"N":"1"},"data":{"B":%q}}`, pk, sk, base64.StdEncoding.EncodeToString([]byte(data)))
 	}
+	sample := item("link##sample", "link", `{"workspace":"default","id":"a","target":"`+target+`","host":"example.com","redirectStatus":302}`)
+	secret := item("config#secret", "config", `{"key":"c2VjcmV0"}`)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		_, _ = io.Copy(io.Discard, r.Body)
 		switch {
@@ -80,9 +82,9 @@ func instantAWS(b *testing.B, log string) (url string, writes *atomic.Int64) {
 			writes.Add(1)
 			_, _ = io.WriteString(w, "{}")
 		case strings.HasSuffix(r.Header.Get("X-Amz-Target"), "BatchGetItem"):
-			_, _ = fmt.Fprintf(w, `{"Responses":{"hop":[%s]}}`, item(`{"key":"c2VjcmV0"}`))
+			_, _ = fmt.Fprintf(w, `{"Responses":{"hop":[%s,%s]}}`, sample, secret)
 		default:
-			_, _ = fmt.Fprintf(w, `{"Item":%s}`, item(fmt.Sprintf(`{"workspace":"default","id":"a","target":%q,"redirectStatus":302}`, target)))
+			_, _ = fmt.Fprintf(w, `{"Item":%s}`, sample)
 		}
 	}))
 	b.Cleanup(server.Close)
@@ -90,7 +92,7 @@ func instantAWS(b *testing.B, log string) (url string, writes *atomic.Int64) {
 }
 
 func BenchmarkStartUp(b *testing.B) {
-	const runs = 101
+	const runs = 301
 	aws, writes := instantAWS(b, "")
 	binaries := []string{"build/redirect/bootstrap", build(b, "minimal")}
 	var times [2][]time.Duration

@@ -37,5 +37,5 @@ func TestSubjectsImportNoAdapter(t *testing.T) {
 }
 
 func TestRedirectStaysSmall(t *testing.T) {
-	forbid(t, "functions/redirect", "bbolt", "huma", "cobra", "a-h/templ", "html/template", "go-away", "whatwg", "tzdata", "aws-sdk-go-v2/config", "service/s3", "prometheus", "hop/internal/api")
+	forbid(t, "functions/redirect", "bbolt", "huma", "cobra", "a-h/templ", "html/template", "go-away", "whatwg", "tzdata", "aws-sdk-go-v2/config", "service/s3", "prometheus", "fasthttp", "go-qr", "hop/internal/api")
 }
