@@ -9,7 +9,7 @@ import (
 )
 
 // MaxEncoded bounds the size of an encoded rollup, whatever its clicks were.
-const MaxEncoded = 48 << 10
+const MaxEncoded = 52 << 10
 
 // Encode returns the stored form of r, without its key and revision.
 func (r *Rollup) Encode() ([]byte, error) {
@@ -36,14 +36,19 @@ func (t *Tally) encodeCounts(w *wire.Writer) {
 		w.Int(q.Index)
 		w.Int(q.Clicks)
 	}
+	t.Links.encode(w)
 	w.Int(int64(len(t.Breakdowns)))
 	for _, rows := range t.Breakdowns {
-		w.Len(len(rows))
-		for _, row := range rows {
-			w.String(row.Name)
-			w.Int(row.Clicks)
-			w.Int(row.Inherited)
-		}
+		rows.encode(w)
+	}
+}
+
+func (b Breakdown) encode(w *wire.Writer) {
+	w.Len(len(b))
+	for _, row := range b {
+		w.String(row.Name)
+		w.Int(row.Clicks)
+		w.Int(row.Inherited)
 	}
 }
 
@@ -69,11 +74,17 @@ func (t *Tally) decodeCounts(in *wire.Reader) {
 	for i := range t.Quarters {
 		t.Quarters[i] = QuarterCount{Index: in.Int(), Clicks: in.Int()}
 	}
+	t.Links = decodeBreakdown(in)
 	stored, _ := in.Index(int(click.Dimensions) + 1)
 	for d := range stored {
-		t.Breakdowns[d] = make(Breakdown, in.Len())
-		for i := range t.Breakdowns[d] {
-			t.Breakdowns[d][i] = Row{Name: in.String(), Clicks: in.Int(), Inherited: in.Int()}
-		}
+		t.Breakdowns[d] = decodeBreakdown(in)
 	}
+}
+
+func decodeBreakdown(in *wire.Reader) Breakdown {
+	b := make(Breakdown, in.Len())
+	for i := range b {
+		b[i] = Row{Name: in.String(), Clicks: in.Int(), Inherited: in.Int()}
+	}
+	return b
 }

@@ -93,6 +93,8 @@ type Tally struct {
 	// Quarters holds the quarter-hours that had clicks, in order.
 	Quarters   []QuarterCount
 	Breakdowns [click.Dimensions]Breakdown
+	// Links is by link id, and only in a workspace's rollup.
+	Links Breakdown
 	// Visitors is nil until there is a click.
 	Visitors *hyperloglog.Sketch
 }
@@ -121,6 +123,9 @@ func (r *Rollup) Add(b click.Batch) {
 		tally.Clicks++
 		if r.Key.Span != Lifetime {
 			tally.addDetail(c, quarter)
+			if r.Key.Subject.Workspace {
+				tally.Links.add(c.Link.ID)
+			}
 		}
 		if c.Time.After(r.LastClick) {
 			r.LastClick = c.Time

@@ -157,7 +157,7 @@ func (s *Spool) keepFolding(ctx context.Context) {
 			s.log.Error("clicks are not counted yet", "error", err)
 			sleep(ctx, retryAfter)
 		case more:
-			s.rest(ctx, min(restFactor*time.Since(began), maxRest))
+			s.rest(ctx, time.Since(began))
 		default:
 			select {
 			case <-s.flushed:
@@ -167,9 +167,18 @@ func (s *Spool) keepFolding(ctx context.Context) {
 	}
 }
 
-func (s *Spool) rest(ctx context.Context, d time.Duration) {
-	for end := time.Now().Add(d); s.rush.Load() && s.journal.waiting.Load() < segmentClicks && time.Now().Before(end) && ctx.Err() == nil; {
-		sleep(ctx, min(flushEvery, time.Until(end)))
+// rest is cut short, but not skipped, once a whole segment is waiting.
+func (s *Spool) rest(ctx context.Context, took time.Duration) {
+	for began := time.Now(); s.rush.Load() && ctx.Err() == nil; {
+		length := min(restFactor*took, maxRest)
+		if s.journal.waiting.Load() >= segmentClicks {
+			length = min(length, took/2)
+		}
+		left := length - time.Since(began)
+		if left <= 0 {
+			return
+		}
+		sleep(ctx, min(flushEvery, left))
 	}
 }
 
