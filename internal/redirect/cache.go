@@ -69,15 +69,11 @@ func weigh(a link.Address, e entry) int {
 
 // Link returns the link at a. Simultaneous misses share one read.
 func (c *Cache) Link(ctx context.Context, a link.Address) (*link.Link, error) {
-	e, ok := c.fresh(a)
-	if !ok {
-		read, err, _ := c.reads.Do(a.Domain+"/"+a.Code, func() (any, error) { return c.read(ctx, a) })
-		if err != nil {
-			return nil, err
-		}
-		e = read.(entry)
+	read, err, _ := c.reads.Do(a.Domain+"/"+a.Code, func() (any, error) { return c.read(ctx, a) })
+	if err != nil {
+		return nil, err
 	}
-	return e.result()
+	return read.(entry).result()
 }
 
 func (e entry) result() (*link.Link, error) {
@@ -109,7 +105,7 @@ func (c *Cache) fresh(a link.Address) (entry, bool) {
 }
 
 func (c *Cache) read(ctx context.Context, a link.Address) (entry, error) {
-	if e, ok := c.fresh(a); ok { // another read ended just after the caller looked
+	if e, ok := c.fresh(a); ok {
 		return e, nil
 	}
 	// Others wait for this read, so it does not end when its own visitor leaves.

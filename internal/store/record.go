@@ -11,6 +11,8 @@ import (
 	"slices"
 	"time"
 
+	fastjson "github.com/segmentio/encoding/json"
+
 	"hop/internal/table"
 )
 
@@ -25,9 +27,10 @@ func decode(item table.Item, read func(data []byte) error) error {
 	return nil
 }
 
+// decodeJSON is on the path of every redirect that misses the cache, where encoding/json took a sixth of the time.
 func decodeJSON[T any](item table.Item) (T, error) {
 	var value T
-	err := decode(item, func(data []byte) error { return json.Unmarshal(data, &value) })
+	err := decode(item, func(data []byte) error { return fastjson.Unmarshal(data, &value) })
 	return value, err
 }
 

@@ -2,6 +2,7 @@
 package bench_test
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"flag"
@@ -10,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -24,6 +26,7 @@ import (
 	"hop/internal/link"
 	"hop/internal/rollup"
 	"hop/internal/store"
+	"hop/internal/table"
 	"hop/internal/table/bolt"
 	"hop/test/hoptest"
 )
@@ -60,11 +63,21 @@ func build(b *testing.B, name string) string {
 	return binary
 }
 
+// unwatched keeps seeded links off the feed, which Hop would otherwise work through during the load.
+type unwatched struct{ table.Table }
+
+func (u unwatched) Write(ctx context.Context, writes ...table.Write) error {
+	for i := range writes {
+		writes[i].Item.Topic = ""
+	}
+	return u.Table.Write(ctx, writes...)
+}
+
 // onFolder opens a data folder that no server is using.
 func onFolder(b *testing.B, data string, use func(*store.Store) error) {
 	t, err := bolt.Open(filepath.Join(data, "hop.db"))
 	if err == nil {
-		err = errors.Join(use(store.New(t)), t.Close())
+		err = errors.Join(use(store.New(unwatched{t})), t.Close())
 	}
 	if err != nil {
 		b.Fatal(err)
@@ -144,16 +157,23 @@ func BenchmarkRedirects(b *testing.B) {
 			onFolder(b, data, func(st *store.Store) error { return seed(b, st, link.DefaultWorkspace, c.stored) })
 			hoptest.Spawn(b, hoptest.Command(nil, build(b, "bare"), address))
 			hoptest.AwaitListener(b, address)
-			before := wrk(b, "http://"+address, fmt.Sprint(c.visited))
-			hop := redirects(b, data, c.visited)
-			bare := (before.rate() + wrk(b, "http://"+address, fmt.Sprint(c.visited)).rate()) / 2 // the machine's speed drifts
-			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(bare, "bare/s")
-			b.ReportMetric(100*hop.rate()/bare, "%-of-bare")
+			// The machine's speed drifts, so the others run on both sides of Hop.
+			others := [][2]string{{"bare", "http://" + address}}
 			if *peer != "" && c.stored <= 100_000 {
 				seedPeer(b, c.stored)
-				b.ReportMetric(wrk(b, *peer, fmt.Sprint(c.visited)).rate(), "peer/s")
+				others = append(others, [2]string{"peer", *peer})
 			}
+			rates := map[string]float64{}
+			for _, other := range others {
+				rates[other[0]] = wrk(b, other[1], fmt.Sprint(c.visited)).rate() / 2
+			}
+			hop := redirects(b, data, c.visited)
+			for _, other := range slices.Backward(others) {
+				rates[other[0]] += wrk(b, other[1], fmt.Sprint(c.visited)).rate() / 2
+				b.ReportMetric(rates[other[0]], other[0]+"/s")
+			}
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(100*hop.rate()/rates["bare"], "%-of-bare")
 		})
 	}
 }

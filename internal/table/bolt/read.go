@@ -13,15 +13,17 @@ import (
 const pageBytes = 1 << 20
 
 // Get implements table.Table.
-func (t *Table) Get(ctx context.Context, key table.Key) (table.Item, error) {
-	items, err := t.GetAll(ctx, []table.Key{key})
-	if err != nil {
-		return table.Item{}, err
+func (t *Table) Get(_ context.Context, key table.Key) (item table.Item, err error) {
+	err = t.db.View(func(tx *bbolt.Tx) error {
+		if value := tx.Bucket(itemsBucket).Get(encodeKey(key)); value != nil {
+			item, err = decodeItem(key, value)
+		}
+		return err
+	})
+	if err == nil && item.Rev == 0 {
+		return item, table.ErrNotFound
 	}
-	if len(items) == 0 {
-		return table.Item{}, table.ErrNotFound
-	}
-	return items[0], nil
+	return item, unavailable(err)
 }
 
 // GetAll implements table.Table.
