@@ -329,7 +329,8 @@ Resources:
     Properties:
       Description: Answers for info, stats, health and the OpenAPI document
       CodeUri: .
-      Timeout: 25
+      MemorySize: 512
+      Timeout: 29
       Environment:
         Variables:
           HOP_ORIGIN_SECRET: !Ref OriginSecret
@@ -337,6 +338,8 @@ Resources:
       Events:
         GetInfoOne: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: "/api/info/{code}"}}
         GetStatsOne: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: "/api/stats/{code}"}}
+        GetAnalytics: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /api/analytics}}
+        GetClicks: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /api/clicks}}
         GetQrOne: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: "/api/qr/{code}"}}
         GetEdge: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /api/edge}}
         GetOpenapiJson: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /api/openapi.json}}
@@ -349,7 +352,7 @@ Resources:
               Resource: !GetAtt Table.Arn
               Condition:
                 ForAllValues:StringLike:
-                  dynamodb:LeadingKeys: ["link#*", "key#*", "config#admin", "config#health", "config#edge"]
+                  dynamodb:LeadingKeys: ["link#*", "key#*", "workspace#*", "config#admin", "config#health", "config#edge"]
             - Effect: Allow
               Action: [dynamodb:BatchGetItem]
               Resource: !GetAtt Table.Arn
@@ -361,7 +364,13 @@ Resources:
               Resource: !GetAtt Table.Arn
               Condition:
                 ForAllValues:StringLike:
-                  dynamodb:LeadingKeys: ["stats#*", "edge#*"]
+                  dynamodb:LeadingKeys: ["stats#*", "edge#*", "clicks#*"]
+            - Effect: Allow
+              Action: [dynamodb:Query]
+              Resource: !Sub ${Table.Arn}/index/listing
+              Condition:
+                ForAllValues:StringLike:
+                  dynamodb:LeadingKeys: ["links#*", "clicks#*"]
 
   ManageFunction:
     Type: AWS::Serverless::Function

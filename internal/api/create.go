@@ -79,13 +79,8 @@ type bulkRequest struct {
 func (a *API) registerCreate(o operations) {
 	schemas := o.OpenAPI().Components.Schemas
 	handle(o, "POST /api/shorten", "shorten", "Make a short link", a.create, answers(http.StatusCreated), func(op *huma.Operation) {
-		content := func(contentType string, t reflect.Type) map[string]*huma.MediaType {
-			return map[string]*huma.MediaType{contentType: {Schema: schemas.Schema(t, true, "")}}
-		}
-		op.Responses = map[string]*huma.Response{
-			"200":     {Description: "reuse found the link", Content: content("application/json", reflect.TypeFor[CreatedLink]())},
-			"default": {Description: "Error", Content: content(web.ProblemType, reflect.TypeFor[web.Problem]())},
-		}
+		op.Responses = o.responses("200", "reuse found the link",
+			map[string]*huma.MediaType{"application/json": {Schema: schemas.Schema(reflect.TypeFor[CreatedLink](), true, "")}})
 	})
 	handle(o, "POST /api/links/bulk", "shortenMany", "Make up to 1,000 links", func(ctx context.Context, caller auth.Caller, r *bulkRequest) (*response[Results], error) {
 		return a.createMany(ctx, caller, r, schemas)

@@ -15,17 +15,11 @@ type qrRequest struct {
 	Size   int    `query:"size" default:"512" minimum:"128" maximum:"4096" doc:"Pixels a side. 4096 prints at 35 cm and 300 dpi, and an SVG at any size."`
 }
 
-type imageResponse struct {
-	ContentType string `header:"Content-Type"`
-	Disposition string `header:"Content-Disposition"`
-	Body        []byte
-}
-
 func answersImages(op *huma.Operation) {
 	op.Responses = map[string]*huma.Response{"200": {Description: "The QR code", Content: map[string]*huma.MediaType{"image/svg+xml": {}, "image/png": {}}}}
 }
 
-func (a *API) qr(ctx context.Context, caller auth.Caller, r *qrRequest) (*imageResponse, error) {
+func (a *API) qr(ctx context.Context, caller auth.Caller, r *qrRequest) (*document, error) {
 	l, err := a.links.Find(ctx, caller, r.Code)
 	if err != nil {
 		return nil, err
@@ -34,7 +28,7 @@ func (a *API) qr(ctx context.Context, caller auth.Caller, r *qrRequest) (*imageR
 	if err != nil {
 		return nil, err
 	}
-	out := &imageResponse{ContentType: "image/svg+xml", Disposition: `inline; filename="` + l.Code + "." + r.Format + `"`}
+	out := &document{ContentType: "image/svg+xml", Disposition: `inline; filename="` + l.Code + "." + r.Format + `"`}
 	if r.Format == "png" {
 		out.ContentType = "image/png"
 		out.Body, err = code.PNG(r.Size)

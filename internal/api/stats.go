@@ -45,18 +45,25 @@ type Stats struct {
 	UTMCampaigns []stats.Row   `json:"utmCampaigns" nullable:"false"`
 }
 
-type statsRequest struct {
-	OnLink
+// InPeriod is the parameters of a period. It is exported for huma's reflection.
+type InPeriod struct {
 	From     string         `query:"from" example:"2026-01-01" doc:"The first day, in tz. The default is 29 days before to."`
 	To       string         `query:"to" example:"2026-01-31" doc:"The last day, in tz. The default is today."`
 	TZ       string         `query:"tz" example:"Asia/Kolkata" doc:"An IANA time zone. The default is UTC."`
 	Interval stats.Interval `query:"interval" doc:"hour, day or month. The default is day. A series has at most 2,500."`
-	Bots     string         `query:"bots" enum:"include,exclude" doc:"exclude leaves bots out of all but botClicks."`
+}
+
+type statsRequest struct {
+	OnLink
+	InPeriod
+	Bots string `query:"bots" enum:"include,exclude" doc:"exclude leaves bots out of all but botClicks."`
 }
 
 func (a *API) registerStats(o operations) {
 	handle(o, "GET /api/info/{code}", "info", "Get a link and its lifetime clicks", a.info)
 	handle(o, "GET /api/stats/{code}", "stats", "Get a link's clicks over a period", a.stats)
+	handle(o, "GET /api/analytics", "analytics", "Report on a link, tag or workspace, with filters", a.analytics, answersJSONOrCSV[Analytics](o))
+	handle(o, "GET /api/clicks", "clicks", "List the latest clicks on a link, tag or workspace", a.clicks, answersJSONOrCSV[Clicks](o))
 	handle(o, "GET /api/qr/{code}", "qr", "Get a link's QR code", a.qr, answersImages)
 	handle(o, "GET /api/edge", "edge", "Get the state of edge counting", a.edge)
 }
@@ -99,7 +106,11 @@ func (a *API) stats(ctx context.Context, caller auth.Caller, r *statsRequest) (*
 	if err != nil {
 		return nil, err
 	}
-	return &response[Stats]{Stats{
+	return respond(showStats(period, report, now, pending), nil)
+}
+
+func showStats(period stats.Period, report stats.Report, now time.Time, pending bool) Stats {
+	return Stats{
 		From: period.From.Format(time.DateOnly), To: period.To.Format(time.DateOnly),
 		TZ: period.Zone.String(), Interval: period.Interval, AsOf: now,
 		Counts:   Counts{Clicks: report.Clicks, HumanClicks: report.Humans, BotClicks: report.Bots, EdgeClicksPending: pending},
@@ -107,5 +118,5 @@ func (a *API) stats(ctx context.Context, caller auth.Caller, r *statsRequest) (*
 		Referrers: report.Breakdowns[click.Referrer], Countries: report.Breakdowns[click.Country],
 		Devices: report.Breakdowns[click.Device], Browsers: report.Breakdowns[click.Browser], OS: report.Breakdowns[click.OS],
 		UTMSources: report.Breakdowns[click.UTMSource], UTMCampaigns: report.Breakdowns[click.UTMCampaign], QRScans: report.Of(click.Channel, click.ByQR),
-	}}, nil
+	}
 }

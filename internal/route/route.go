@@ -46,6 +46,8 @@ var All = []Route{
 
 	{"GET", "/api/info/{code}", Stats, linkReader},
 	{"GET", "/api/stats/{code}", Stats, linkReader},
+	{"GET", "/api/analytics", Stats, linkReader},
+	{"GET", "/api/clicks", Stats, linkReader},
 	{"GET", "/api/qr/{code}", Stats, linkReader},
 	{"GET", "/api/edge", Stats, operator},
 	{"GET", "/api/openapi.json", Stats, anyone},

@@ -118,6 +118,14 @@ func nextHour(t time.Time) time.Time {
 	return next
 }
 
+// Previous returns as many days just before the period, as one interval.
+func (p *Period) Previous() Period {
+	days := int(p.To.Sub(p.From)/(24*time.Hour)) + 1
+	previous := Period{From: p.From.AddDate(0, 0, -days), To: p.From.AddDate(0, 0, -1), Zone: p.Zone}
+	previous.bounds = []time.Time{previous.startOf(previous.From), p.Start()}
+	return previous
+}
+
 // Start returns the period's first instant.
 func (p *Period) Start() time.Time { return p.bounds[0] }
 

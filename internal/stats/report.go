@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/axiomhq/hyperloglog"
@@ -30,6 +31,8 @@ type Report struct {
 	Visitors     int64
 	Series       []Point
 	Breakdowns   [click.Dimensions][]Row
+	// Links is by link id.
+	Links []Row
 }
 
 // Of returns the clicks of one row.
@@ -52,37 +55,48 @@ type Row struct {
 	Clicks int64  `json:"clicks"`
 }
 
-// Read reports on subject. It reads the whole UTC days within p, and quarter-hours
-// for the rest. Each item feeds every figure, so they agree even while clicks arrive.
+// Read reports on one subject.
 func Read(ctx context.Context, store Store, subject rollup.Subject, p Period, withBots bool) (Report, error) {
+	s := NewSum(p, withBots)
+	err := s.AddSubject(ctx, store, subject)
+	return s.Report(), err
+}
+
+// AddSubject reads the whole UTC days within the period, and quarter-hours for the
+// rest. Each item feeds every figure, so they agree even while clicks arrive.
+func (s *Sum) AddSubject(ctx context.Context, store Store, subject rollup.Subject) error {
+	p := s.period
 	firstDay := p.Start().Add(rollup.DayLength - 1).Truncate(rollup.DayLength)
 	lastDay := p.End().Truncate(rollup.DayLength)
 	if firstDay.After(lastDay) { // a short day that crosses no UTC midnight
 		firstDay, lastDay = p.End(), p.End()
 	}
-	s := newSum(p, withBots)
 	ranges := slices.DeleteFunc([]rollup.Range{
 		{Span: rollup.Quarter, From: p.Start(), To: firstDay},
 		{Span: rollup.Day, From: firstDay, To: lastDay},
 		{Span: rollup.Quarter, From: lastDay, To: p.End()},
 	}, func(r rollup.Range) bool { return !r.From.Before(r.To) })
 	if err := store.EachRollup(ctx, subject, ranges, s.add); err != nil {
-		return Report{}, fmt.Errorf("read rollups: %w", err)
+		return fmt.Errorf("read rollups: %w", err)
 	}
-	return s.finish(), nil
+	return nil
 }
 
-// sum is a report being added up.
-type sum struct {
-	report   Report
+// Sum is a report being added up. Its Add methods are safe for concurrent use.
+type Sum struct {
 	period   Period
 	withBots bool
+
+	mu       sync.Mutex
+	report   Report
 	visitors *hyperloglog.Sketch
 	names    [click.Dimensions]map[string]int64
+	links    map[string]int64
 }
 
-func newSum(p Period, withBots bool) *sum {
-	s := &sum{period: p, withBots: withBots, visitors: rollup.NewSketch()}
+// NewSum returns the report of no clicks.
+func NewSum(p Period, withBots bool) *Sum {
+	s := &Sum{period: p, withBots: withBots, visitors: rollup.NewSketch(), links: map[string]int64{}}
 	s.report.Series = make([]Point, len(p.bounds)-1)
 	for i := range s.report.Series {
 		s.report.Series[i].Start = p.bounds[i]
@@ -93,18 +107,47 @@ func newSum(p Period, withBots bool) *sum {
 	return s
 }
 
-func (s *sum) add(r *rollup.Rollup) error {
-	s.report.Humans += r.Humans.Clicks
-	s.report.Bots += r.Bots.Clicks
-	start := time.Unix(r.Key.Start, 0)
-	if err := s.addTally(start, &r.Humans); err != nil || !s.withBots {
-		return err
+// AddClick adds one click, if it lies within the period.
+func (s *Sum) AddClick(c *click.Click) {
+	if c.Time.Before(s.period.Start()) || !c.Time.Before(s.period.End()) {
+		return
 	}
-	return s.addTally(start, &r.Bots)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !c.Bot {
+		s.report.Humans++
+	} else if s.report.Bots++; !s.withBots {
+		return
+	}
+	s.report.Clicks++
+	s.report.Series[s.period.intervalAt(c.Time)].Clicks++
+	s.links[c.Link.ID]++
+	for d, name := range c.Names {
+		s.names[d][name]++
+	}
+	s.visitors.InsertHash(c.Visitor)
 }
 
-func (s *sum) addTally(start time.Time, t *rollup.Tally) error {
+func (s *Sum) add(r *rollup.Rollup) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.report.Humans += r.Humans.Clicks
+	s.report.Bots += r.Bots.Clicks
+	if err := s.addTally(r.Key, &r.Humans); err != nil || !s.withBots {
+		return err
+	}
+	return s.addTally(r.Key, &r.Bots)
+}
+
+func (s *Sum) addTally(key rollup.Key, t *rollup.Tally) error {
+	start := time.Unix(key.Start, 0)
 	s.report.Clicks += t.Clicks
+	if !key.Subject.Workspace && t.Clicks > 0 {
+		s.links[key.Subject.ID] += t.Clicks
+	}
+	for _, row := range t.Links {
+		s.links[row.Name] += row.Clicks
+	}
 	for _, q := range t.Quarters {
 		s.report.Series[s.period.intervalAt(start.Add(time.Duration(q.Index)*click.Quarter))].Clicks += q.Clicks
 	}
@@ -116,7 +159,9 @@ func (s *sum) addTally(start time.Time, t *rollup.Tally) error {
 	return s.visitors.Merge(t.Visitors)
 }
 
-func (s *sum) finish() Report {
+// Report returns what has been added.
+func (s *Sum) Report() Report {
+	s.report.Links = rank(s.links, s.report.Clicks)
 	s.report.Visitors = min(int64(s.visitors.Estimate()), s.report.Clicks)
 	for d, names := range s.names {
 		s.report.Breakdowns[d] = rank(names, s.report.Clicks)

@@ -128,3 +128,29 @@ func (s *Store) PendingBatches(ctx context.Context, visit func([]click.Batch) er
 	})
 	return errors.Join(err, unreadable)
 }
+
+// Shards is how many lists a subject's batches are spread over.
+const Shards = len(shards)
+
+var errEnough = errors.New("the visitor has had enough")
+
+// EachBatch visits one shard of the batches that may hold a subject's clicks from from until to, until visit
+// returns false. A link's come newest first, and a workspace's newest minute first. It reads pageSize at a time.
+func (s *Store) EachBatch(ctx context.Context, subject rollup.Subject, shard int, from, to time.Time, pageSize int, visit func(click.Batch) bool) error {
+	const minute = "200601021504" // which starts both kinds of sort key. A period's bounds are quarter-hours, which no batch crosses
+	q := table.Query{
+		Partition: "clicks#" + subject.ID + "#" + shards[shard:shard+1], Index: subject.Workspace, Descending: true,
+		From: from.UTC().Format(minute), To: to.UTC().Format(minute), Limit: pageSize,
+	}
+	err := table.Each(ctx, s.table, q, func(item table.Item) error {
+		b, err := DecodeBatch(item)
+		if err == nil && !visit(b) {
+			return errEnough
+		}
+		return err
+	})
+	if err != nil && !errors.Is(err, errEnough) {
+		return fmt.Errorf("read click batches: %w", err)
+	}
+	return nil
+}

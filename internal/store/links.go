@@ -157,3 +157,12 @@ func (s *Store) EraseTraces(ctx context.Context, id string) error {
 	}
 	return s.EraseAuditOf(ctx, id)
 }
+
+// LinkByID returns a workspace's link, or link.ErrNotFound. It reads the index, which may lag.
+func (s *Store) LinkByID(ctx context.Context, ref link.Ref) (*link.Link, error) {
+	page, err := s.table.Query(ctx, table.Query{Partition: "links#" + ref.Workspace, Index: true, From: ref.ID, To: ref.ID})
+	if err != nil || len(page.Items) == 0 {
+		return nil, cmp.Or[error](err, link.ErrNotFound)
+	}
+	return DecodeLink(page.Items[0])
+}

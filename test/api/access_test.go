@@ -31,6 +31,8 @@ var access = map[string][2]string{
 	"GET /api/challenge":                {"", open},
 	"GET /api/info/{code}":              {"", readsALink},
 	"GET /api/stats/{code}":             {"", readsALink},
+	"GET /api/analytics":                {"?workspace=WORKSPACE", readsAList},
+	"GET /api/clicks":                   {"?code=CODE", readsALink},
 	"GET /api/qr/{code}":                {"", readsALink},
 	"GET /api/edge":                     {"", onlyOperator},
 	"GET /api/openapi.json":             {"", open},

@@ -190,9 +190,15 @@ func TestNeitherALateLogNorARestoreUndoesAnErasure(t *testing.T) {
 	hop.AwaitClicks(t, other.ShortCode, 1)
 	for _, item := range items(t, hop) {
 		kind, _, _ := strings.Cut(item.Key.Partition, "#")
+		if strings.HasPrefix(item.Key.Partition, "stats#ws#") {
+			continue // the workspace's totals keep the click from before the erasure
+		}
 		if mine := strings.Contains(fmt.Sprint(item.Key, string(item.Data)), erased.ID); mine && (kind == "clicks" || strings.Contains(string(item.Data), ".example")) {
 			t.Errorf("%v is back", item.Key)
 		}
+	}
+	if a := hop.Analytics(t, ""); a.Clicks != 2 || len(a.Links) != 1 {
+		t.Errorf("the workspace has %d clicks, on %v", a.Clicks, a.Links)
 	}
 	key.Get(t, "/api/links").Has(t, http.StatusUnauthorized)
 }

@@ -29,6 +29,7 @@ func Run(t *testing.T, admin Client) {
 		"a password hides the target":            passwords,
 		"100 racers use a link 10 times":         clickLimit,
 		"a link has a preview and a QR code":     previews,
+		"tags and workspaces have reports":       reports,
 		"a team has keys and an audit log":       teams,
 		"the operator answers abuse":             moderation,
 		"erasure leaves tombstones":              erasure,

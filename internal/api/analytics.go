@@ -1,0 +1,174 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"strconv"
+	"time"
+
+	"hop/internal/analytics"
+	"hop/internal/auth"
+	"hop/internal/click"
+	"hop/internal/link"
+	"hop/internal/stats"
+)
+
+// Selection is the clicks that a report or list is about. It is exported for huma's reflection.
+type Selection struct {
+	InPeriod
+	InWorkspace
+	Code        string `query:"code" doc:"One link. Without this or tag, the whole workspace."`
+	Tag         string `query:"tag" doc:"The newest 100 links with this tag."`
+	Bots        string `query:"bots" enum:"include,exclude" default:"exclude"`
+	Referrer    string `query:"referrer" doc:"Only clicks with this name. So too the next seven."`
+	Country     string `query:"country"`
+	Device      string `query:"device"`
+	Browser     string `query:"browser"`
+	OS          string `query:"os"`
+	Channel     string `query:"channel" enum:"link,qr"`
+	UTMSource   string `query:"utmSource"`
+	UTMCampaign string `query:"utmCampaign"`
+	Format      string `query:"format" enum:"json,csv" default:"json"`
+}
+
+func (s Selection) query(now time.Time) (analytics.Query, error) {
+	period, err := stats.ParsePeriod(s.From, s.To, s.TZ, s.Interval, now)
+	return analytics.Query{
+		Code: s.Code, Tag: s.Tag, Workspace: s.Workspace, Period: period, WithBots: s.Bots == "include",
+		Filter: [click.Dimensions]string{
+			click.Referrer: s.Referrer, click.Country: s.Country, click.Device: s.Device, click.Browser: s.Browser, click.OS: s.OS,
+			click.Channel: s.Channel, click.UTMSource: s.UTMSource, click.UTMCampaign: s.UTMCampaign,
+		},
+	}, err
+}
+
+// Analytics is Stats for a link, tag or workspace, against the period before.
+type Analytics struct {
+	Stats
+	Previous Previous  `json:"previous"`
+	Links    []TopLink `json:"links" nullable:"false" doc:"The 20 most clicked."`
+	Gaps     []string  `json:"gaps" nullable:"false" doc:"Where the report had to stop short, a sentence each."`
+}
+
+// Previous is as many days just before a report's period.
+type Previous struct {
+	From     string `json:"from" format:"date"`
+	To       string `json:"to" format:"date"`
+	Clicks   int64  `json:"clicks"`
+	Visitors int64  `json:"visitors"`
+}
+
+// TopLink is one link's clicks in a report.
+type TopLink struct {
+	ShortCode string `json:"shortCode"`
+	Title     string `json:"title,omitempty"`
+	Clicks    int64  `json:"clicks"`
+}
+
+func (a *API) analytics(ctx context.Context, caller auth.Caller, r *Selection) (*document, error) {
+	now := a.now().UTC().Truncate(time.Millisecond)
+	q, err := r.query(now)
+	if err != nil {
+		return nil, err
+	}
+	report, err := analytics.Service{Service: a.links}.Report(ctx, caller, q)
+	if err != nil {
+		return nil, err
+	}
+	before := q.Period.Previous()
+	out := Analytics{
+		Stats:    showStats(q.Period, report.Report, now, report.Pending),
+		Previous: Previous{before.From.Format(time.DateOnly), before.To.Format(time.DateOnly), report.Previous.Clicks, report.Previous.Visitors},
+		Links:    []TopLink{}, Gaps: append([]string{}, report.Gaps...),
+	}
+	for _, top := range report.Top {
+		out.Links = append(out.Links, TopLink{top.Link.Code, top.Link.Title, top.Clicks})
+	}
+	return newDocument(r.Format, "analytics", out, out.table)
+}
+
+func (a Analytics) table() [][]string {
+	rows := [][]string{{"section", "name", "clicks"}}
+	add := func(section string, named []stats.Row) {
+		for _, row := range named {
+			rows = append(rows, []string{section, row.Name, strconv.FormatInt(row.Clicks, 10)})
+		}
+	}
+	for _, gap := range a.Gaps {
+		rows = append(rows, []string{"gap", gap, ""})
+	}
+	for _, p := range a.Series {
+		add(string(a.Interval), []stats.Row{{Name: p.Start.Format(time.RFC3339), Clicks: p.Clicks}})
+	}
+	for _, l := range a.Links {
+		add("link", []stats.Row{{Name: l.ShortCode, Clicks: l.Clicks}})
+	}
+	add("referrer", a.Referrers)
+	add("country", a.Countries)
+	add("device", a.Devices)
+	add("browser", a.Browsers)
+	add("os", a.OS)
+	add("utmSource", a.UTMSources)
+	add("utmCampaign", a.UTMCampaigns)
+	add("channel", []stats.Row{{Name: click.ByLink, Clicks: a.Clicks - a.QRScans}, {Name: click.ByQR, Clicks: a.QRScans}})
+	return rows
+}
+
+// Clicks is the latest clicks, newest first.
+type Clicks struct {
+	Items []Click  `json:"items" nullable:"false"`
+	Gaps  []string `json:"gaps" nullable:"false" doc:"Where the list had to stop short, a sentence each."`
+}
+
+// Click is all that Hop keeps of one, but for its visitor's hash.
+type Click struct {
+	At          time.Time `json:"at"`
+	ShortCode   string    `json:"shortCode"`
+	Bot         bool      `json:"bot"`
+	Referrer    string    `json:"referrer"`
+	Country     string    `json:"country"`
+	Device      string    `json:"device"`
+	Browser     string    `json:"browser"`
+	OS          string    `json:"os"`
+	Channel     string    `json:"channel"`
+	UTMSource   string    `json:"utmSource"`
+	UTMCampaign string    `json:"utmCampaign"`
+}
+
+type clicksRequest struct {
+	Selection
+	Limit int `query:"limit" default:"50" minimum:"1" maximum:"1000"`
+}
+
+func (a *API) clicks(ctx context.Context, caller auth.Caller, r *clicksRequest) (*document, error) {
+	q, err := r.query(a.now())
+	if err != nil {
+		return nil, err
+	}
+	clicks, gaps, err := analytics.Service{Service: a.links}.Recent(ctx, caller, q, r.Limit)
+	if err != nil {
+		return nil, err
+	}
+	out := Clicks{Items: make([]Click, len(clicks)), Gaps: append([]string{}, gaps...)}
+	for i, c := range clicks {
+		n := c.Names
+		out.Items[i] = Click{
+			At: c.Time.In(q.Period.Zone), ShortCode: cmp.Or(c.On, new(link.Link)).Code, Bot: c.Bot, Referrer: n[click.Referrer], Country: n[click.Country],
+			Device: n[click.Device], Browser: n[click.Browser], OS: n[click.OS], Channel: n[click.Channel], UTMSource: n[click.UTMSource], UTMCampaign: n[click.UTMCampaign],
+		}
+	}
+	return newDocument(r.Format, "clicks", out, out.table)
+}
+
+func (c Clicks) table() [][]string {
+	rows := [][]string{{"at", "shortCode", "bot", "referrer", "country", "device", "browser", "os", "channel", "utmSource", "utmCampaign"}}
+	for _, c := range c.Items {
+		rows = append(rows, []string{
+			c.At.Format(time.RFC3339Nano), c.ShortCode, strconv.FormatBool(c.Bot), c.Referrer, c.Country, c.Device, c.Browser, c.OS, c.Channel, c.UTMSource, c.UTMCampaign,
+		})
+	}
+	for _, gap := range c.Gaps {
+		rows = append(rows, append([]string{"gap", gap}, make([]string, len(rows[0])-2)...))
+	}
+	return rows
+}

@@ -1,0 +1,104 @@
+package api_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"hop/internal/aggregate"
+	"hop/internal/analytics"
+	"hop/internal/api"
+	"hop/internal/click"
+	"hop/internal/link"
+	"hop/internal/store"
+	"hop/test/hoptest"
+)
+
+var reportDay = time.Date(2030, 3, 31, 12, 0, 0, 0, time.UTC)
+
+func count(t *testing.T, hop hoptest.Server, source string, clicks []click.Click) {
+	if err := aggregate.New(store.New(hop.Table), time.Now, time.Hour).Apply(t.Context(), click.Cut(source, clicks)); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func clickOn(l api.CreatedLink, at time.Time) click.Click {
+	c := click.Click{Link: link.Ref{Workspace: l.Workspace, ID: l.ID}, Time: at}
+	for d := range c.Names {
+		c.Names[d] = "same"
+	}
+	return c
+}
+
+func TestRollupsAndSingleClicksAgree(t *testing.T) {
+	hop, random := start(t), rand.New(rand.NewPCG(5, 6))
+	hop.Clock.Set(reportDay)
+	links := []api.CreatedLink{hop.Shorten(t, `"tags":["t"]`), hop.Shorten(t, `"tags":["t"]`), hop.Shorten(t, "")}
+	var people []time.Time
+	for source := range 40 { // whose batches overlap in time
+		clicks := make([]click.Click, 100)
+		for i := range clicks {
+			clicks[i] = clickOn(links[random.IntN(3)], reportDay.Add(-time.Duration(random.IntN(5*24*3600))*time.Second))
+			clicks[i].Visitor, clicks[i].Bot, clicks[i].Names[click.Country] = random.Uint64N(30)<<58, i%5 == 0, fmt.Sprint(random.IntN(4))
+			if !clicks[i].Bot {
+				people = append(people, clicks[i].Time)
+			}
+		}
+		count(t, hop, fmt.Sprint(source), clicks)
+	}
+	for _, scope := range []string{"", "tag=t", "code=" + links[0].ShortCode} {
+		query := scope + "&tz=Europe/Berlin&from=2030-03-30&interval=hour"
+		rolled, filtered := hop.Analytics(t, query), hop.Analytics(t, query+"&os=same")
+		before := hop.Analytics(t, scope+"&tz=Europe/Berlin&from=2030-03-28&to=2030-03-29")
+		if !reflect.DeepEqual(rolled, filtered) || rolled.Clicks == 0 || rolled.Previous != (api.Previous{From: before.From, To: before.To, Clicks: before.Clicks, Visitors: before.Visitors}) {
+			t.Errorf("%q gives\n%+v, with a filter\n%+v, and before %+v", scope, rolled, filtered, before.Counts)
+		}
+		if row := rolled.Countries[0]; hop.Analytics(t, query+"&country="+row.Name).Clicks != row.Clicks {
+			t.Errorf("%q filtered by the row %v has other clicks", scope, row)
+		}
+	}
+	slices.SortFunc(people, func(a, b time.Time) int { return b.Compare(a) })
+	recent := hoptest.Decode[api.Clicks](t, hop.Get(t, "/api/clicks?limit=70"), http.StatusOK).Items
+	if !slices.EqualFunc(recent, people[:70], func(c api.Click, at time.Time) bool { return c.At.Equal(at) }) {
+		t.Errorf("the recent clicks are %v", recent)
+	}
+}
+
+func TestAReportSaysWhereItStoppedShort(t *testing.T) {
+	hop := start(t)
+	hop.Clock.Set(reportDay)
+	var clicks []click.Click
+	for range analytics.MaxTagLinks + 20 {
+		clicks = append(clicks, clickOn(hop.Shorten(t, `"tags":["t"]`), reportDay))
+	}
+	count(t, hop, "scattered", clicks)
+	hop.Table.Take()
+	if a, read := hop.Analytics(t, ""), hop.Table.Take().ItemsRead; a.Clicks != 120 || len(a.Links) != analytics.TopLinks || len(a.Gaps) > 0 || read > 40 {
+		t.Errorf("the workspace's report read %d items, and has %d clicks, %d links and %q", read, a.Clicks, len(a.Links), a.Gaps)
+	}
+	busy := hop.Shorten(t, "")
+	for part := range 6 {
+		count(t, hop, fmt.Sprint("busy", part), slices.Repeat([]click.Click{clickOn(busy, reportDay)}, analytics.MaxClicks/5))
+	}
+	for query, want := range map[string]string{
+		"tag=t": "newest 100 links", "tag=t&os=same&from=2029-01-01": "kept for 90 days", "os=same&code=" + busy.ShortCode: "this period stopped short",
+	} {
+		if gaps := strings.Join(hop.Analytics(t, query).Gaps, " "); !strings.Contains(gaps, want) {
+			t.Errorf("%s has the gaps %q", query, gaps)
+		}
+	}
+}
+
+func TestATokenGetsOnlyItsOwnLinksReport(t *testing.T) {
+	hop := start(t)
+	l := hop.As("").Shorten(t, `"tags":["t"]`)
+	hop.As(l.ManageToken).Analytics(t, "code="+l.ShortCode)
+	for _, path := range []string{"/api/analytics", "/api/analytics?tag=t", "/api/clicks"} {
+		hop.As(l.ManageToken).Get(t, path).Refused(t, http.StatusForbidden, "forbidden")
+	}
+}
