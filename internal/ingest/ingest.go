@@ -66,7 +66,7 @@ func (in *Ingester) File(ctx context.Context, name string, content io.Reader) (S
 	f := file{Ingester: in, chunkID: sha256.New(), recent: idSet{}}
 	err := f.read(ctx, content)
 	if err == nil && f.Requests == 0 && f.BadLines > 0 {
-		err = fmt.Errorf("%w: none of its %d lines is a request, in JSON or under a #Fields line, with a time, id, method and status", ErrUnreadable, f.BadLines)
+		err = fmt.Errorf("%w: none of its %d lines is a request: one line that ends in LF, in JSON or under a #Fields line, with a time, id, method and status", ErrUnreadable, f.BadLines)
 	}
 	if err == nil && f.Requests > 0 {
 		err = in.Store.UpdateEdgeState(ctx, func(s edge.State) edge.State { return s.Delivered(in.Now().UTC(), f.ticketlessHit) })

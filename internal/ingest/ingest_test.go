@@ -138,7 +138,7 @@ func TestAFileThatFailsHalfwayCountsOnce(t *testing.T) {
 }
 
 func TestWhatIsNoLogIsUnreadable(t *testing.T) {
-	for _, content := range []string{"PAR1\x00\x01", "\x1f\x8bjunk", `{"other":"json"}`, "2030-01-02\t03:04:05\tno header\n"} {
+	for _, content := range []string{"PAR1\x00\x01", "\x1f\x8bjunk", "#Version: 1.0\r#Fields: date\r2030-01-02\r", `{"other":"json"}`, "2030-01-02\t03:04:05\tno header\n"} {
 		m := newMemory()
 		if _, err := m.read(strings.NewReader(content)); !errors.Is(err, ingest.ErrUnreadable) || m.state != (edge.State{}) {
 			t.Errorf("%q gave %v", content, err)

@@ -125,6 +125,8 @@ func (r *lineReader) next() (*line, error) {
 		raw = bytes.TrimPrefix(raw, []byte("\ufeff"))
 		r.line = line{}
 		switch text := bytes.TrimSpace(raw); {
+		case bytes.IndexByte(text, '\r') >= 0: // lines that end in CR alone would pass for one comment
+			return nil, errBadLine
 		case bytes.HasPrefix(text, []byte("#Fields:")):
 			r.columns = nil
 			for _, name := range strings.Fields(string(text[len("#Fields:"):])) {
