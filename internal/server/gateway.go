@@ -31,8 +31,8 @@ const (
 )
 
 // serveHTTP does API Gateway's job: it hands whole requests to handler, and sends whole
-// responses. With no streaming to support it can use fasthttp, which takes about half of
-// net/http's processor time for a redirect.
+// responses. With no streaming to support it can use fasthttp, which takes much less
+// processor time than net/http for a redirect.
 func serveHTTP(ctx context.Context, listener net.Listener, handler http.Handler, log *slog.Logger) error {
 	server := &fasthttp.Server{
 		Handler:                      func(c *fasthttp.RequestCtx) { answer(c, handler) },
