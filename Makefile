@@ -12,11 +12,12 @@ SEED ?= 1
 # Nothing that runs against an emulator may find real credentials, or look for them.
 OFFLINE = AWS_ACCESS_KEY_ID=test AWS_SECRET_ACCESS_KEY=test AWS_SESSION_TOKEN= AWS_REGION=us-east-1 \
 	AWS_EC2_METADATA_DISABLED=true SAM_CLI_TELEMETRY=0
+TEMPL = .tools/bin/templ generate -path internal/console -include-version=false
 DYNAMODB_LOCAL = http://127.0.0.1:8000
 SAM_LOCAL = --docker-network hop --env-vars events/local-env.json --parameter-overrides Architecture=$(ARCHITECTURE)
 export PATH := $(CURDIR)/.tools/bin:$(CURDIR)/.tools/sam/bin:$(PATH)
 
-.PHONY: help run test test-stack test-dynamodb bench lint validate build deploy dynamodb sam-api sam-invoke clean bin/hop FORCE
+.PHONY: help run demo generate test test-stack test-browser test-dynamodb bench lint validate build deploy dynamodb sam-api sam-invoke clean FORCE
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "%-14s %s\n", $$1, $$2}' Makefile
@@ -24,11 +25,17 @@ help: ## List these targets
 run: bin/hop ## Start Hop on ADDR, with its data in the folder DATA
 	@exec bin/hop serve --addr $(ADDR) --data "$(DATA)"
 
+demo: bin/demo ## Start Hop on ADDR with made-up links and clicks, in a folder that is not kept
+	@exec bin/demo --addr $(ADDR)
+
 test: ## Run the tests that need only Go
 	$(OFFLINE) RAPID_SEED=$(SEED) RAPID_NOFAILFILE=true go test $(RACE) ./...
 
 test-stack: .tools/bin/aws-lambda-rie .tools/sam/bin .tools/ministack/bin .tools/schemathesis/bin ## Run the real binaries on emulators (Linux, Python 3.10+, nginx)
 	$(OFFLINE) go test -tags stack -count=1 -timeout 30m ./test/stack $(TESTFLAGS)
+
+test-browser: bin/demo .tools/node_modules ## Use the console in Chromium, with axe-core (npm). SHOTS=folder keeps screenshots
+	$(OFFLINE) go test -tags stack -count=1 -timeout 30m ./test/browser -shots '$(abspath $(SHOTS))' $(TESTFLAGS)
 
 test-dynamodb: dynamodb ## Run the tests against DynamoDB Local (Docker)
 	HOP_TEST_DYNAMODB_ENDPOINT=$(DYNAMODB_LOCAL) $(MAKE) test
@@ -38,7 +45,12 @@ bench: ## Measure speed and cost (Linux, wrk). PEER=URL adds a chhoto-url, and B
 	$(MAKE) build ARCH=$(shell go env GOHOSTARCH) >/dev/null
 	$(OFFLINE) go test ./test/bench -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 1h -peer '$(PEER)' $(TESTFLAGS)
 
-lint: .tools/bin/golangci-lint ## Check format, types and style
+generate: .tools/bin/templ ## Turn the console's .templ files into Go
+	$(TEMPL)
+
+lint: .tools/bin/golangci-lint .tools/bin/templ .tools/node_modules ## Check format, types and style (npm)
+	$(TEMPL) -check
+	.tools/node_modules/.bin/tsc --noEmit --strict --allowJs --checkJs --target es2022 internal/console/assets/hop.js
 	@test -z "$$(gofmt -l cmd functions internal test | tee /dev/stderr)"
 	go build ./...
 	go vet -tags stack ./...
@@ -74,8 +86,8 @@ sam-invoke: dynamodb .tools/sam/bin ## Invoke a function in a container with EVE
 clean: ## Remove what was built, but not the data
 	rm -rf bin build .aws-sam .tools
 
-bin/hop:
-	@go build -trimpath -o $@ ./cmd/hop
+bin/%: FORCE
+	@go build -trimpath -o $@ ./cmd/$*
 
 build/%/bootstrap: FORCE
 	$(LAMBDA_BUILD) -o $@ ./functions/$*
@@ -86,6 +98,11 @@ build-%Function:
 
 .tools/bin/%: tools/go.mod
 	cd tools && go build -o ../$@ $$(go list tool | grep '/$*$$')
+
+.tools/node_modules: tools/package.json
+	mkdir -p .tools && cp $< .tools/
+	npm install --prefix .tools --silent --no-audit --no-fund --ignore-scripts
+	touch $@
 
 # Each Python program has an environment of its own, since their pins conflict.
 .tools/%/bin: tools/%.txt

@@ -103,6 +103,19 @@ Parameters:
     Default: ""
     MaxLength: 200
     Description: The address that pages show for reports of abuse.
+  OidcIssuer:
+    Type: String
+    Default: ""
+    Description: The OpenID Connect provider that members sign in with, such as https://accounts.google.com.
+  OidcClientId:
+    Type: String
+    Default: ""
+    Description: Hop's client id at that provider.
+  OidcClientSecret:
+    Type: String
+    NoEcho: true
+    Default: ""
+    Description: Its secret, if the client has one.
   WafRateLimit:
     Type: Number
     Default: 0
@@ -402,6 +415,9 @@ Resources:
         GetKeys: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /api/keys}}
         PostKeys: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: /api/keys}}
         DeleteKeysOne: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: DELETE, Path: "/api/keys/{id}"}}
+        GetMembers: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /api/members}}
+        PostMembers: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: /api/members}}
+        DeleteMembersOne: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: DELETE, Path: "/api/members/{id}"}}
         GetAudit: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /api/audit}}
         PostReports: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: /api/reports}}
         GetReviews: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /api/reviews}}
@@ -425,7 +441,7 @@ Resources:
               Resource: !GetAtt Table.Arn
               Condition:
                 ForAllValues:StringLike:
-                  dynamodb:LeadingKeys: ["link#*", "key#*", "workspace#*", "ban#*", "rate#*", "audit#*", "case#*", "creator#*", "config#admin", "config#rules"]
+                  dynamodb:LeadingKeys: ["link#*", "key#*", "member#*", "workspace#*", "ban#*", "rate#*", "audit#*", "case#*", "creator#*", "config#admin", "config#rules"]
             - Effect: Allow
               Action: [dynamodb:BatchGetItem]
               Resource: !GetAtt Table.Arn
@@ -443,13 +459,13 @@ Resources:
               Resource: !Sub ${Table.Arn}/index/listing
               Condition:
                 ForAllValues:StringLike:
-                  dynamodb:LeadingKeys: ["links#*", "keys#*", "audit#*", "created#*", "workspaces", "cases", "bans"]
+                  dynamodb:LeadingKeys: ["links#*", "keys#*", "members#*", "audit#*", "created#*", "workspaces", "cases", "bans"]
             - Effect: Allow
               Action: [dynamodb:PutItem]
               Resource: !GetAtt Table.Arn
               Condition:
                 ForAllValues:StringLike:
-                  dynamodb:LeadingKeys: ["link#*", "audit#*", "key#*", "workspace#*", "ban#*", "case#*", "stats#*", "config#rules"]
+                  dynamodb:LeadingKeys: ["link#*", "audit#*", "key#*", "member#*", "workspace#*", "ban#*", "case#*", "stats#*", "config#rules", "config#secret"]
             - Effect: Allow
               Action: [dynamodb:UpdateItem]
               Resource: !GetAtt Table.Arn
@@ -462,6 +478,78 @@ Resources:
               Condition:
                 ForAllValues:StringLike:
                   dynamodb:LeadingKeys: ["link#*", "ban#*", "case#*", "creator#*", "uses#*", "clicks#*", "stats#*"]
+
+  ConsoleFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: makefile}
+    Properties:
+      Description: Serves the pages
+      CodeUri: .
+      MemorySize: 512
+      Timeout: 29
+      Environment:
+        Variables:
+          HOP_ORIGIN_SECRET: !Ref OriginSecret
+          HOP_ADMIN_KEY: !Ref AdminKey
+          HOP_PUBLIC: !Ref Public
+          HOP_CODE_LENGTH: !Ref CodeLength
+          HOP_CHALLENGE_AFTER: !Ref ChallengeAfter
+          HOP_CREATE_LIMIT: !Ref CreateLimit
+          HOP_KEY_LIMIT: !Ref KeyLimit
+          HOP_HOLD_ANONYMOUS: !Ref HoldAnonymous
+          HOP_ABUSE_CONTACT: !Ref AbuseContact
+          HOP_OIDC_ISSUER: !Ref OidcIssuer
+          HOP_OIDC_CLIENT_ID: !Ref OidcClientId
+          HOP_OIDC_CLIENT_SECRET: !Ref OidcClientSecret
+      Events:
+        Home: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: ANY, Path: /}}
+        App: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: ANY, Path: /app}}
+        Pages: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: ANY, Path: "/app/{path+}"}}
+        Assets: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: ANY, Path: "/assets/{path+}"}}
+      Policies:
+        - Statement:
+            - Effect: Allow
+              Action: [dynamodb:GetItem]
+              Resource: !GetAtt Table.Arn
+              Condition:
+                ForAllValues:StringLike:
+                  dynamodb:LeadingKeys: ["link#*", "key#*", "member#*", "session#*", "workspace#*", "ban#*", "rate#*", "audit#*", "case#*", "creator#*", "config#admin", "config#rules"]
+            - Effect: Allow
+              Action: [dynamodb:BatchGetItem]
+              Resource: !GetAtt Table.Arn
+              Condition:
+                ForAllValues:StringLike:
+                  dynamodb:LeadingKeys: ["config#rules", "config#secret", "uses#*", "stats#*"]
+            - Effect: Allow
+              Action: [dynamodb:Query]
+              Resource: !GetAtt Table.Arn
+              Condition:
+                ForAllValues:StringLike:
+                  dynamodb:LeadingKeys: ["audit#*", "case#*", "clicks#*", "stats#*", "edge#*", "member#*", "session#*"]
+            - Effect: Allow
+              Action: [dynamodb:Query]
+              Resource: !Sub ${Table.Arn}/index/listing
+              Condition:
+                ForAllValues:StringLike:
+                  dynamodb:LeadingKeys: ["links#*", "keys#*", "members#*", "sessions#*", "audit#*", "clicks#*", "created#*", "workspaces", "cases", "bans"]
+            - Effect: Allow
+              Action: [dynamodb:PutItem]
+              Resource: !GetAtt Table.Arn
+              Condition:
+                ForAllValues:StringLike:
+                  dynamodb:LeadingKeys: ["link#*", "audit#*", "creator#*", "key#*", "member#*", "session#*", "workspace#*", "ban#*", "config#rules", "config#secret"]
+            - Effect: Allow
+              Action: [dynamodb:UpdateItem]
+              Resource: !GetAtt Table.Arn
+              Condition:
+                ForAllValues:StringLike:
+                  dynamodb:LeadingKeys: ["rate#*"]
+            - Effect: Allow
+              Action: [dynamodb:DeleteItem]
+              Resource: !GetAtt Table.Arn
+              Condition:
+                ForAllValues:StringLike:
+                  dynamodb:LeadingKeys: ["session#*", "ban#*", "case#*"]
 
   AggregateFunction:
     Type: AWS::Serverless::Function
@@ -726,10 +814,22 @@ Resources:
             ResponseHeadersPolicyId: !Ref SecurityHeaders
           - PathPattern: /app/*
             TargetOriginId: api
-            ViewerProtocolPolicy: https-only
+            ViewerProtocolPolicy: redirect-to-https
             AllowedMethods: [GET, HEAD, OPTIONS, PUT, PATCH, POST, DELETE]
             CachePolicyId: 4135ea2d-6df8-44a3-9df3-4b5a84be39ad # CachingDisabled
             OriginRequestPolicyId: b689b0a8-53d0-40ab-baf2-68738e2966ac
+            ResponseHeadersPolicyId: !Ref SecurityHeaders
+          - PathPattern: /
+            TargetOriginId: api
+            ViewerProtocolPolicy: redirect-to-https
+            AllowedMethods: [GET, HEAD, OPTIONS, PUT, PATCH, POST, DELETE]
+            CachePolicyId: 4135ea2d-6df8-44a3-9df3-4b5a84be39ad # CachingDisabled
+            OriginRequestPolicyId: b689b0a8-53d0-40ab-baf2-68738e2966ac
+            ResponseHeadersPolicyId: !Ref SecurityHeaders
+          - PathPattern: /assets/*
+            TargetOriginId: api
+            ViewerProtocolPolicy: redirect-to-https
+            CachePolicyId: 658327ea-f89d-4fab-a63d-7e88639e58f6 # CachingOptimized, which keeps a copy for each encoding
             ResponseHeadersPolicyId: !Ref SecurityHeaders
         CustomErrorResponses: # CloudFront keeps errors for 10 s unless it is told not to
           - {ErrorCode: 400, ErrorCachingMinTTL: 0}
@@ -878,7 +978,7 @@ Resources:
   ReviewRequestsAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:
-      AlarmDescription: A link was reported, flagged or held. GET /api/reviews lists the queue.
+      AlarmDescription: A link was reported, flagged or held. The console's Review page has the queue.
       Namespace: !Sub Hop/${AWS::StackName}
       MetricName: ReviewRequests
       Statistic: Sum

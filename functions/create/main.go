@@ -9,11 +9,12 @@ import (
 	"hop/internal/api"
 	"hop/internal/awslambda"
 	"hop/internal/route"
+	"hop/internal/shorten"
 )
 
 func main() {
 	f := awslambda.Init()
-	a, err := api.New(f.Settings, f.Store, f.Queue(), time.Now)
+	links, err := shorten.New(f.Settings, f.Store, time.Now)
 	awslambda.Check(err)
-	lambda.Start(f.HTTP(route.Create, a.Handler(route.Create)))
+	lambda.Start(f.HTTP(route.Create, api.New(links, f.Queue()).Handler(route.Create)))
 }

@@ -42,7 +42,8 @@ type Query struct {
 	Filter [click.Dimensions]string
 }
 
-func (q *Query) filtered() bool { return q.Filter != [click.Dimensions]string{} }
+// Filtered reports whether q needs single clicks.
+func (q *Query) Filtered() bool { return q.Filter != [click.Dimensions]string{} }
 
 func (q *Query) matches(c *click.Click) bool {
 	for d, name := range q.Filter {
@@ -159,7 +160,7 @@ func (s Service) Report(ctx context.Context, caller auth.Caller, q Query) (r Rep
 	}
 	previous := q.Period.Previous()
 	sums := []*stats.Sum{stats.NewSum(q.Period, q.WithBots), stats.NewSum(previous, q.WithBots)}
-	if q.filtered() {
+	if q.Filtered() {
 		err = s.addClicks(ctx, sc, q, previous, sums)
 	} else {
 		err = each(ctx, sc.subjects, func(ctx context.Context, subject rollup.Subject) error {

@@ -1,6 +1,7 @@
 package analytics
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -88,6 +89,9 @@ type Click struct {
 	click.Click
 	On *link.Link
 }
+
+// Code returns the code of the link, or nothing if that is gone.
+func (c Click) Code() string { return cmp.Or(c.On, new(link.Link)).Code }
 
 // Recent returns the latest n clicks that q selects, newest first, and where it had to stop short.
 func (s Service) Recent(ctx context.Context, caller auth.Caller, q Query, n int) ([]Click, []string, error) {

@@ -1,15 +1,12 @@
 package api
 
 import (
-	"cmp"
 	"context"
-	"strconv"
 	"time"
 
 	"hop/internal/analytics"
 	"hop/internal/auth"
 	"hop/internal/click"
-	"hop/internal/link"
 	"hop/internal/stats"
 )
 
@@ -84,34 +81,7 @@ func (a *API) analytics(ctx context.Context, caller auth.Caller, r *Selection) (
 	for _, top := range report.Top {
 		out.Links = append(out.Links, TopLink{top.Link.Code, top.Link.Title, top.Clicks})
 	}
-	return newDocument(r.Format, "analytics", out, out.table)
-}
-
-func (a Analytics) table() [][]string {
-	rows := [][]string{{"section", "name", "clicks"}}
-	add := func(section string, named []stats.Row) {
-		for _, row := range named {
-			rows = append(rows, []string{section, row.Name, strconv.FormatInt(row.Clicks, 10)})
-		}
-	}
-	for _, gap := range a.Gaps {
-		rows = append(rows, []string{"gap", gap, ""})
-	}
-	for _, p := range a.Series {
-		add(string(a.Interval), []stats.Row{{Name: p.Start.Format(time.RFC3339), Clicks: p.Clicks}})
-	}
-	for _, l := range a.Links {
-		add("link", []stats.Row{{Name: l.ShortCode, Clicks: l.Clicks}})
-	}
-	add("referrer", a.Referrers)
-	add("country", a.Countries)
-	add("device", a.Devices)
-	add("browser", a.Browsers)
-	add("os", a.OS)
-	add("utmSource", a.UTMSources)
-	add("utmCampaign", a.UTMCampaigns)
-	add("channel", []stats.Row{{Name: click.ByLink, Clicks: a.Clicks - a.QRScans}, {Name: click.ByQR, Clicks: a.QRScans}})
-	return rows
+	return newDocument(r.Format, "analytics", out, func() [][]string { return report.Table(q.Period) })
 }
 
 // Clicks is the latest clicks, newest first.
@@ -153,22 +123,9 @@ func (a *API) clicks(ctx context.Context, caller auth.Caller, r *clicksRequest) 
 	for i, c := range clicks {
 		n := c.Names
 		out.Items[i] = Click{
-			At: c.Time.In(q.Period.Zone), ShortCode: cmp.Or(c.On, new(link.Link)).Code, Bot: c.Bot, Referrer: n[click.Referrer], Country: n[click.Country],
+			At: c.Time.In(q.Period.Zone), ShortCode: c.Code(), Bot: c.Bot, Referrer: n[click.Referrer], Country: n[click.Country],
 			Device: n[click.Device], Browser: n[click.Browser], OS: n[click.OS], Channel: n[click.Channel], UTMSource: n[click.UTMSource], UTMCampaign: n[click.UTMCampaign],
 		}
 	}
-	return newDocument(r.Format, "clicks", out, out.table)
-}
-
-func (c Clicks) table() [][]string {
-	rows := [][]string{{"at", "shortCode", "bot", "referrer", "country", "device", "browser", "os", "channel", "utmSource", "utmCampaign"}}
-	for _, c := range c.Items {
-		rows = append(rows, []string{
-			c.At.Format(time.RFC3339Nano), c.ShortCode, strconv.FormatBool(c.Bot), c.Referrer, c.Country, c.Device, c.Browser, c.OS, c.Channel, c.UTMSource, c.UTMCampaign,
-		})
-	}
-	for _, gap := range c.Gaps {
-		rows = append(rows, append([]string{"gap", gap}, make([]string, len(rows[0])-2)...))
-	}
-	return rows
+	return newDocument(r.Format, "clicks", out, func() [][]string { return analytics.ClickTable(clicks, gaps, q.Period.Zone) })
 }

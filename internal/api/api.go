@@ -3,10 +3,7 @@
 package api
 
 import (
-	"cmp"
 	"context"
-	"crypto/rand"
-	"fmt"
 	"net/http"
 	"strings"
 	"sync"
@@ -17,14 +14,12 @@ import (
 
 	"hop/internal/auth"
 	"hop/internal/config"
-	"hop/internal/fault"
 	"hop/internal/manage"
 	"hop/internal/moderate"
 	"hop/internal/review"
 	"hop/internal/route"
 	"hop/internal/shorten"
 	"hop/internal/store"
-	"hop/internal/target"
 	"hop/internal/team"
 	"hop/internal/web"
 )
@@ -43,21 +38,14 @@ type API struct {
 	document func() ([]byte, error)
 }
 
-// New returns the API on st.
-func New(settings *config.Settings, st *store.Store, queue review.Queue, now func() time.Time) (*API, error) {
-	links := &shorten.Service{Store: st, Settings: settings, Now: now, Random: rand.Reader}
+// New returns the API on links.
+func New(links *shorten.Service, queue review.Queue) *API {
 	a := &API{
-		settings: settings, store: st, auth: auth.New(st, settings.AdminKey), queue: queue, now: now,
-		links: manage.Service{Service: links}, moderate: moderate.Service{Service: links}, team: team.Service{Store: st, Now: now},
+		settings: links.Settings, store: links.Store, auth: auth.New(links.Store, links.Settings.AdminKey), queue: queue, now: links.Now,
+		links: manage.Service{Service: links}, moderate: moderate.Service{Service: links}, team: team.Service{Store: links.Store, Now: links.Now},
 	}
 	a.document = sync.OnceValues(a.describe)
-	if settings.BaseURL != "" {
-		var err error
-		if links.Own, err = target.NewOwn(settings.BaseURL, cmp.Or(settings.AssignedURL, settings.BaseURL)); err != nil {
-			return nil, fmt.Errorf("HOP_BASE_URL: %w", err)
-		}
-	}
-	return a, nil
+	return a
 }
 
 type callerKey struct{}
@@ -88,8 +76,8 @@ func (a *API) Handler(function route.Function) http.Handler {
 
 func (a *API) identify(r *http.Request, access auth.Access) (caller auth.Caller, err error) {
 	if access.Role != "" {
-		if a.settings.BaseURL == "" { // between the two passes of a first deploy
-			return caller, fault.New(fault.Unavailable, "not_configured", "HOP_BASE_URL is not set. Finish the deploy.")
+		if err := a.settings.Ready(); err != nil {
+			return caller, err
 		}
 		if caller, err = a.auth.Identify(r.Context(), r.Header.Get("Authorization")); err != nil {
 			return caller, err
@@ -126,7 +114,7 @@ type operations struct {
 	function route.Function
 }
 
-// handle registers the operation at a method and path of route.All. Its errors become problems.
+// handle registers the operation at a method and path of route.API. Its errors become problems.
 func handle[In, Out any](o operations, at, id, summary string, run func(context.Context, auth.Caller, *In) (*Out, error), options ...func(*huma.Operation)) {
 	method, path, _ := strings.Cut(at, " ")
 	r := route.Find(method, path)

@@ -1,13 +1,10 @@
 package api
 
 import (
-	"bytes"
-	"encoding/csv"
 	"encoding/json"
 	"reflect"
-	"regexp"
-	"strings"
 
+	"hop/internal/sheet"
 	"hop/internal/web"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -43,19 +40,5 @@ func newDocument[T any](format, name string, value T, table func() [][]string) (
 		body, err := json.Marshal(value)
 		return &document{ContentType: "application/json", Body: body}, err
 	}
-	rows := table()
-	for _, row := range rows {
-		for i, cell := range row {
-			if strings.IndexAny(cell, "=+-@\t\r") == 0 { // or it would be a formula
-				row[i] = "'" + cell
-			}
-			// Where the list separator is a semicolon, one starts a cell, even inside the quotes of a later column.
-			row[i] = afterSemicolon.ReplaceAllString(row[i], ";'$1")
-		}
-	}
-	body := bytes.NewBufferString("\ufeff") // without which Excel does not read UTF-8
-	err := csv.NewWriter(body).WriteAll(rows)
-	return &document{ContentType: "text/csv; charset=utf-8", Disposition: `attachment; filename="` + name + `.csv"`, Body: body.Bytes()}, err
+	return &document{ContentType: sheet.ContentType, Disposition: `attachment; filename="` + name + `.csv"`, Body: sheet.Bytes(table())}, nil
 }
-
-var afterSemicolon = regexp.MustCompile(`;([\s"]*[=+\-@])`)

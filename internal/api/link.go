@@ -42,7 +42,7 @@ type Link struct {
 
 func (a *API) show(l *link.Link) Link {
 	return Link{
-		ID: l.ID, Workspace: l.Workspace, ShortCode: l.Code, ShortURL: a.settings.BaseURL + "/" + l.Code, LongURL: l.Target,
+		ID: l.ID, Workspace: l.Workspace, ShortCode: l.Code, ShortURL: a.settings.ShortURL(l.Address), LongURL: l.Target,
 		Status: l.Status(a.now()), CreatedAt: l.CreatedAt, UpdatedAt: l.UpdatedAt, StartsAt: l.StartsAt, ExpiresAt: l.ExpiresAt, TTL: l.TTL,
 		Title: l.Title, Tags: append([]string{}, l.Tags...), Folder: l.Folder, RedirectStatus: l.RedirectStatus,
 		Cache: cmp.Or(l.Cache, link.CacheAuto), HasPassword: l.PasswordHash != "", MaxClicks: l.MaxClicks, Uses: l.Uses,

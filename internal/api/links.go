@@ -64,8 +64,8 @@ type Tagging struct {
 
 func (a *API) registerLinks(o operations) {
 	handle(o, "GET /api/links", "listLinks", "List and search links, newest first", a.list)
-	handle(o, "GET /api/tags", "listTags", "Count the tags of 5,000 links at a time", a.labels(func(l *link.Link) []string { return l.Tags }))
-	handle(o, "GET /api/folders", "listFolders", "Count the folders of 5,000 links at a time", a.labels(func(l *link.Link) []string { return []string{l.Folder} }))
+	handle(o, "GET /api/tags", "listTags", "Count the tags of 5,000 links at a time", a.labels(manage.Tags))
+	handle(o, "GET /api/folders", "listFolders", "Count the folders of 5,000 links at a time", a.labels(manage.Folder))
 	handle(o, "PATCH /api/links/{code}", "editLink", "Change a link", a.edit)
 	handle(o, "DELETE /api/links/{code}", "deleteLink", "Delete a link, so that it can be restored", a.delete)
 	handle(o, "POST /api/links/{code}/restore", "restoreLink", "Undo a delete", a.restore)

@@ -7,10 +7,10 @@ import (
 	"time"
 
 	"hop/internal/auth"
-	"hop/internal/fault"
 	"hop/internal/link"
 	"hop/internal/moderate"
 	"hop/internal/review"
+	"hop/internal/rules"
 	"hop/internal/store"
 )
 
@@ -34,8 +34,8 @@ type Review struct {
 
 // Decision is the body that ends a review.
 type Decision struct {
-	Decision string `json:"decision" enum:"approve,takedown,block" doc:"block takes the link down and blocks the host of suspectUrl."`
-	Version  Whole  `json:"version" minimum:"1" doc:"The version of the link that was reviewed. If the link has another, it is neither approved nor blocked."`
+	Decision moderate.Decision `json:"decision" enum:"approve,takedown,block" doc:"block takes the link down and blocks the host of suspectUrl."`
+	Version  Whole             `json:"version" minimum:"1" doc:"The version of the link that was reviewed. If the link has another, it is neither approved nor blocked."`
 	Reason
 }
 
@@ -126,13 +126,7 @@ func (a *API) listReviews(ctx context.Context, caller auth.Caller, r *Paging) (*
 const maxWithLinks = 100
 
 func (a *API) decide(ctx context.Context, caller auth.Caller, r *decideRequest) (*response[Link], error) {
-	switch r.Body.Decision {
-	case "approve":
-		return a.respondLink(a.moderate.Approve(ctx, caller, r.Code, int64(r.Body.Version)))
-	case "block":
-		return a.respondLink(a.moderate.Block(ctx, caller, r.Code, int64(r.Body.Version), r.Body.Reason.Reason))
-	}
-	return a.respondLink(a.moderate.TakeDown(ctx, caller, r.Code, r.Body.Reason.Reason))
+	return a.respondLink(a.moderate.Decide(ctx, caller, r.Code, int64(r.Body.Version), r.Body.Decision, r.Body.Reason.Reason))
 }
 
 func (a *API) takeDown(ctx context.Context, caller auth.Caller, r *takedownRequest) (*response[Link], error) {
@@ -148,9 +142,9 @@ func (a *API) creator(ctx context.Context, caller auth.Caller, r *OnLink) (*resp
 	if err != nil {
 		return nil, err
 	}
-	id, err := a.store.Creator(ctx, l, a.now())
-	if err != nil || id == "" {
-		return nil, cmp.Or[error](err, fault.New(fault.NotFound, "creator_not_found", "The link was made with a key, or over 90 days ago."))
+	id, err := a.moderate.Creator(ctx, l)
+	if err != nil {
+		return nil, err
 	}
 	banned, err := a.store.Banned(ctx, id)
 	return respond(Creator{id, banned}, err)
@@ -173,13 +167,15 @@ func (a *API) listBans(ctx context.Context, _ auth.Caller, r *Paging) (*response
 	return respondList(a.store.Bans(ctx, r.Cursor, r.Limit))
 }
 
-// rules makes an empty change, which unlike a read never answers from memory.
 func (a *API) rules(ctx context.Context, caller auth.Caller, _ *nothing) (*response[Rules], error) {
-	return a.changeRules(ctx, caller, new(request[moderate.RulesChange]))
+	return a.respondRules(a.moderate.Rules(ctx, caller))
 }
 
 func (a *API) changeRules(ctx context.Context, caller auth.Caller, r *request[moderate.RulesChange]) (*response[Rules], error) {
-	now, err := a.moderate.ChangeRules(ctx, caller, r.Body)
+	return a.respondRules(a.moderate.ChangeRules(ctx, caller, r.Body))
+}
+
+func (a *API) respondRules(now rules.Rules, err error) (*response[Rules], error) {
 	return respond(Rules{
 		Paused: now.Paused, BlockedDomains: append([]string{}, now.BlockedDomains...),
 		BlockedBySettings: append([]string{}, a.settings.BlockedDomains...), Words: append([]string{}, now.Words...),

@@ -24,16 +24,7 @@ func (a *API) qr(ctx context.Context, caller auth.Caller, r *qrRequest) (*docume
 	if err != nil {
 		return nil, err
 	}
-	code, err := qr.New(a.show(l).ShortURL)
-	if err != nil {
-		return nil, err
-	}
-	out := &document{ContentType: "image/svg+xml", Disposition: `inline; filename="` + l.Code + "." + r.Format + `"`}
-	if r.Format == "png" {
-		out.ContentType = "image/png"
-		out.Body, err = code.PNG(r.Size)
-	} else {
-		out.Body = []byte(code.SVG(r.Size))
-	}
+	out := &document{Disposition: `inline; filename="` + l.Code + "." + r.Format + `"`}
+	out.ContentType, out.Body, err = qr.File(a.settings.ShortURL(l.Address), r.Format, r.Size)
 	return out, err
 }

@@ -17,7 +17,7 @@ type Purge struct {
 // NewErasure names one thing to erase.
 type NewErasure struct {
 	Link      string `json:"link,omitempty" doc:"A link's code."`
-	Member    string `json:"member,omitempty" doc:"A key's id."`
+	Member    string `json:"member,omitempty" doc:"A member's or a key's id."`
 	Workspace string `json:"workspace,omitempty" doc:"A workspace's id."`
 	Cursor    string `json:"cursor,omitempty" pattern:"^[0-9]-[0-9a-z]{0,64}$" patternDescription:"an erasure's cursor"`
 }

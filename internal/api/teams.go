@@ -6,6 +6,7 @@ import (
 
 	"hop/internal/audit"
 	"hop/internal/auth"
+	"hop/internal/store"
 )
 
 // NewWorkspace is the body that makes one.
@@ -26,6 +27,13 @@ type CreatedKey struct {
 	Secret string `json:"key" doc:"It is shown only here."`
 }
 
+// NewMember is the body that invites one, or changes their role.
+type NewMember struct {
+	Email     string    `json:"email" doc:"The address that the sign-in provider has verified. Hop sends no mail."`
+	Workspace string    `json:"workspace,omitempty" doc:"The default is the caller's own."`
+	Role      auth.Role `json:"role" enum:"viewer,editor,owner"`
+}
+
 type workspaceList struct {
 	Paging
 	InWorkspace
@@ -37,16 +45,19 @@ type auditRequest struct {
 	Code      string `query:"code" doc:"Only this link's entries."`
 }
 
-type onKey struct {
+type onID struct {
 	ID string `path:"id"`
 }
 
 func (a *API) registerTeams(o operations) {
 	handle(o, "GET /api/workspaces", "listWorkspaces", "List the caller's workspaces", a.listWorkspaces)
 	handle(o, "POST /api/workspaces", "addWorkspace", "Make a workspace", a.addWorkspace, answers(http.StatusCreated))
-	handle(o, "GET /api/keys", "listKeys", "List a workspace's keys", a.listKeys)
+	handle(o, "GET /api/keys", "listKeys", "List a workspace's keys", listIn(a, a.store.Keys))
 	handle(o, "POST /api/keys", "addKey", "Make a key", a.addKey, answers(http.StatusCreated))
 	handle(o, "DELETE /api/keys/{id}", "revokeKey", "Revoke a key", a.revokeKey)
+	handle(o, "GET /api/members", "listMembers", "List a workspace's members", listIn(a, a.store.Members))
+	handle(o, "POST /api/members", "invite", "Invite a member, or change their role", a.invite)
+	handle(o, "DELETE /api/members/{id}", "removeMember", "Remove a member", a.removeMember)
 	handle(o, "GET /api/audit", "listAudit", "Read the audit log, newest first", a.listAudit)
 }
 
@@ -58,12 +69,15 @@ func (a *API) addWorkspace(ctx context.Context, caller auth.Caller, r *request[N
 	return respond(a.team.AddWorkspace(ctx, caller, r.Body.Name))
 }
 
-func (a *API) listKeys(ctx context.Context, caller auth.Caller, r *workspaceList) (*response[List[auth.Key]], error) {
-	w, err := a.team.Workspace(ctx, caller, r.Workspace)
-	if err != nil {
-		return nil, err
+// listIn returns the operation that pages through one of a workspace's lists.
+func listIn[T any](a *API, list func(context.Context, string, string, int) (store.Page[T], error)) func(context.Context, auth.Caller, *workspaceList) (*response[List[T]], error) {
+	return func(ctx context.Context, caller auth.Caller, r *workspaceList) (*response[List[T]], error) {
+		w, err := a.team.Workspace(ctx, caller, r.Workspace)
+		if err != nil {
+			return nil, err
+		}
+		return respondList(list(ctx, w.ID, r.Cursor, r.Limit))
 	}
-	return respondList(a.store.Keys(ctx, w.ID, r.Cursor, r.Limit))
 }
 
 func (a *API) addKey(ctx context.Context, caller auth.Caller, r *request[NewKey]) (*response[CreatedKey], error) {
@@ -71,24 +85,18 @@ func (a *API) addKey(ctx context.Context, caller auth.Caller, r *request[NewKey]
 	return respond(CreatedKey{key, secret}, err)
 }
 
-func (a *API) revokeKey(ctx context.Context, caller auth.Caller, r *onKey) (*nothing, error) {
+func (a *API) revokeKey(ctx context.Context, caller auth.Caller, r *onID) (*nothing, error) {
 	return nil, a.team.RevokeKey(ctx, caller, r.ID)
 }
 
+func (a *API) invite(ctx context.Context, caller auth.Caller, r *request[NewMember]) (*response[auth.Member], error) {
+	return respond(a.team.Invite(ctx, caller, r.Body.Email, r.Body.Workspace, r.Body.Role))
+}
+
+func (a *API) removeMember(ctx context.Context, caller auth.Caller, r *onID) (*nothing, error) {
+	return nil, a.team.RemoveMember(ctx, caller, r.ID)
+}
+
 func (a *API) listAudit(ctx context.Context, caller auth.Caller, r *auditRequest) (*response[List[audit.Entry]], error) {
-	if r.Code != "" {
-		l, err := a.links.Find(ctx, caller, r.Code)
-		if err != nil {
-			return nil, err
-		}
-		return respondList(a.store.AuditOf(ctx, l.ID, r.Cursor, r.Limit))
-	}
-	if r.Workspace == audit.OperatorLog && caller.Role == auth.Operator {
-		return respondList(a.store.Audit(ctx, audit.OperatorLog, r.Cursor, r.Limit))
-	}
-	w, err := a.team.Workspace(ctx, caller, r.Workspace)
-	if err != nil {
-		return nil, err
-	}
-	return respondList(a.store.Audit(ctx, w.ID, r.Cursor, r.Limit))
+	return respondList(a.team.Audit(ctx, caller, r.Workspace, r.Code, r.Cursor, r.Limit))
 }

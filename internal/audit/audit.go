@@ -16,7 +16,7 @@ const OperatorLog = "operator"
 type Act struct {
 	At time.Time `json:"at"`
 	// Actor is an auth.Caller's Name, or the part of Hop that acted.
-	Actor  string `json:"actor" doc:"operator, anonymous, token, webRisk, or key: and a key's id."`
+	Actor  string `json:"actor" doc:"operator, anonymous, token, webRisk, or key: or member: and an id."`
 	Action string `json:"action" doc:"Such as link.create or key.revoke."`
 }
 

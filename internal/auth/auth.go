@@ -49,11 +49,15 @@ type Key struct {
 	RevokedAt time.Time `json:"revokedAt,omitzero"`
 }
 
+// Caller returns the sender of a request with k.
+func (k Key) Caller() Caller { return Caller{Role: k.Role, Workspace: k.Workspace, ID: Actor(k.ID)} }
+
 // Actor returns the Name of a caller with the key of that id.
 func Actor(keyID string) string { return "key:" + keyID }
 
 // Store is what auth needs of the data model.
 type Store interface {
+	SessionStore
 	AdminKeyHash(ctx context.Context) (hash []byte, rev int64, err error)
 	SetAdminKeyHash(ctx context.Context, act audit.Act, hash []byte, rev int64) error
 	// Key returns a key and its secret's hash, or ErrNoKey.
@@ -85,20 +89,26 @@ func (a *Authenticator) Identify(ctx context.Context, authorization string) (Cal
 	case a.adminKey != "" && matches(hash(secret), hash(a.adminKey)):
 		return Caller{Role: Operator}, nil
 	case strings.HasPrefix(secret, managePrefix):
-		return Caller{tokenHash: hash(secret)}, nil
+		return TokenHolder(secret), nil
 	case strings.HasPrefix(secret, keyPrefix):
-		return a.member(ctx, secret)
-	case a.adminKey != "":
-		return Caller{}, ErrBadKey
+		return a.keyHolder(ctx, secret)
 	}
-	want, _, err := a.store.AdminKeyHash(ctx)
+	want, err := a.adminKeyHash(ctx)
 	if err != nil || !matches(hash(secret), want) {
 		return Caller{}, cmp.Or[error](err, ErrBadKey)
 	}
 	return Caller{Role: Operator}, nil
 }
 
-func (a *Authenticator) member(ctx context.Context, secret string) (Caller, error) {
+func (a *Authenticator) adminKeyHash(ctx context.Context) ([]byte, error) {
+	if a.adminKey != "" {
+		return hash(a.adminKey), nil
+	}
+	stored, _, err := a.store.AdminKeyHash(ctx)
+	return stored, err
+}
+
+func (a *Authenticator) keyHolder(ctx context.Context, secret string) (Caller, error) {
 	key, want, err := a.store.Key(ctx, keyID(secret))
 	switch {
 	case errors.Is(err, ErrNoKey) || err == nil && !matches(hash(secret), want):
@@ -108,8 +118,11 @@ func (a *Authenticator) member(ctx context.Context, secret string) (Caller, erro
 	case !key.RevokedAt.IsZero():
 		return Caller{}, fault.New(fault.Unauthorized, ErrBadKey.Code, "That key has been revoked.")
 	}
-	return Caller{Role: key.Role, Workspace: key.Workspace, ID: Actor(key.ID)}, nil
+	return key.Caller(), nil
 }
+
+// TokenHolder returns the caller who has a manage token, which may be for any link or none.
+func TokenHolder(token string) Caller { return Caller{tokenHash: hash(token)} }
 
 // NewKey returns the secret of a new key, its id, and the hash to store.
 func NewKey() (secret, id string, secretHash []byte) {

@@ -39,7 +39,7 @@ func resetKey(cmd *cobra.Command, st *store.Store, stack deploy.Stack) error {
 
 // signInHelp makes the admin key if there is none, and says how to use it.
 func signInHelp(ctx context.Context, st *store.Store, keyIsSetting bool) (string, error) {
-	const how = "Send the admin key with a request as \"Authorization: Bearer KEY\"."
+	const how = "Sign in at /app/signin with the admin key, or send it to the API as \"Authorization: Bearer KEY\"."
 	if keyIsSetting {
 		return how + " It is the value of HOP_ADMIN_KEY.", nil
 	}

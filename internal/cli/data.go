@@ -15,7 +15,7 @@ import (
 
 // The files of a data folder.
 const (
-	tableFile   = "hop.db"
+	TableFile   = "hop.db"
 	journalFile = "clicks.db"
 )
 
@@ -46,10 +46,10 @@ func onTable(cmd *cobra.Command, run func(*cobra.Command, *store.Store, deploy.S
 			}
 			return run(cmd, store.New(r.table), r.stack)
 		}
-		if _, err := os.Stat(filepath.Join(data, tableFile)); err != nil {
+		if _, err := os.Stat(filepath.Join(data, TableFile)); err != nil {
 			return fmt.Errorf("%s is not Hop's data folder; name that with --data, or a stack on AWS with --stack: %w", data, err)
 		}
-		t, err := openDataFile(data, tableFile)
+		t, err := openDataFile(data, TableFile)
 		if err != nil {
 			return err
 		}

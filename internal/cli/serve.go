@@ -92,7 +92,7 @@ func (f *serveFlags) openTable(ctx context.Context, o *server.Options) (closeTab
 		o.Table, o.Feed = r.table, stream.New(r.client, r.name)
 		return func() error { return nil }, nil
 	}
-	local, err := openDataFile(f.data, tableFile)
+	local, err := openDataFile(f.data, TableFile)
 	if err != nil {
 		return nil, err
 	}

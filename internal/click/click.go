@@ -36,6 +36,9 @@ const (
 	Dimensions // how many there are
 )
 
+// Keys names each dimension in a query and in CSV.
+var Keys = [Dimensions]string{"referrer", "country", "device", "browser", "os", "channel", "utmSource", "utmCampaign"}
+
 // Names with a meaning of their own.
 const (
 	Direct  = "direct"

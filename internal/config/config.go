@@ -13,7 +13,9 @@ import (
 	"time"
 
 	"hop/internal/edge"
+	"hop/internal/fault"
 	"hop/internal/limit"
+	"hop/internal/link"
 	"hop/internal/rules"
 
 	"github.com/caarlos0/env/v11"
@@ -35,6 +37,9 @@ type Settings struct {
 	AbuseContact       string     `env:"HOP_ABUSE_CONTACT"`
 	WebRiskKey         string     `env:"HOP_WEB_RISK_KEY"`
 	WebRiskURL         string     `env:"HOP_WEB_RISK_URL" envDefault:"https://webrisk.googleapis.com"`
+	OIDCIssuer         string     `env:"HOP_OIDC_ISSUER"`
+	OIDCClientID       string     `env:"HOP_OIDC_CLIENT_ID"`
+	OIDCClientSecret   string     `env:"HOP_OIDC_CLIENT_SECRET"`
 	DistributionID     string     `env:"HOP_DISTRIBUTION_ID"`
 	CacheSeconds       int        `env:"HOP_CACHE_SECONDS" envDefault:"60"`
 	LogLevel           slog.Level `env:"HOP_LOG_LEVEL" envDefault:"info"`
@@ -83,6 +88,10 @@ func (s *Settings) check() error {
 		return fmt.Errorf("HOP_CHALLENGE_AFTER is %d, and must not be negative", s.ChallengeAfter)
 	case !isBaseURL(s.WebRiskURL):
 		return fmt.Errorf("HOP_WEB_RISK_URL is %q, and must be like https://webrisk.googleapis.com", s.WebRiskURL)
+	case s.OIDCIssuer != "" && !isBaseURL(s.OIDCIssuer):
+		return fmt.Errorf("HOP_OIDC_ISSUER is %q, and must be like https://accounts.google.com", s.OIDCIssuer)
+	case s.OIDCIssuer != "" && s.OIDCClientID == "":
+		return errors.New("HOP_OIDC_ISSUER needs HOP_OIDC_CLIENT_ID")
 	case len(s.OriginSecrets) > 2 || slices.Contains(s.OriginSecrets, ""):
 		return errors.New("HOP_ORIGIN_SECRET must be one secret, or two with a comma between them")
 	case s.BaseURL != "" && !isBaseURL(s.BaseURL):
@@ -95,6 +104,17 @@ func isBaseURL(raw string) bool {
 	u, err := url.Parse(raw)
 	return err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Hostname() != "" && u.User == nil && !strings.ContainsAny(raw, "?#")
 }
+
+// Ready returns an error between the two passes of a first deploy.
+func (s *Settings) Ready() error {
+	if s.BaseURL == "" {
+		return fault.New(fault.Unavailable, "not_configured", "HOP_BASE_URL is not set. Finish the deploy.")
+	}
+	return nil
+}
+
+// ShortURL returns what a visitor opens.
+func (s *Settings) ShortURL(a link.Address) string { return s.BaseURL + "/" + a.Code }
 
 // ClickRetention returns how long click batches are kept.
 func (s *Settings) ClickRetention() time.Duration {

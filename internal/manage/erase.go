@@ -108,27 +108,44 @@ func (s Service) eraseKey(ctx context.Context, caller auth.Caller, id string) er
 	return s.Store.EraseAuditOf(ctx, id)
 }
 
+func (s Service) eraseMembership(ctx context.Context, caller auth.Caller, id string) error {
+	_, err := s.Store.UpdateMember(ctx, caller.Did("member.erase", s.Now()), id, func(m *auth.Member) error {
+		m.Email, m.RemovedAt = "", cmp.Or(m.RemovedAt, s.Now().UTC())
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return s.Store.EraseAuditOf(ctx, id)
+}
+
 // EraseLink removes a link's target, clicks and audit values, and keeps its code from being used.
 func (s Service) EraseLink(ctx context.Context, caller auth.Caller, code, cursor string) (Erasure, error) {
 	return run(ctx, cursor, once(func(ctx context.Context) error { return s.eraseLink(ctx, caller, link.Address{Code: code}) }))
 }
 
-// EraseMember revokes a key, and erases its name, the links that it made, and the values of its changes.
-func (s Service) EraseMember(ctx context.Context, caller auth.Caller, keyID, cursor string) (Erasure, error) {
-	key, _, err := s.Store.Key(ctx, keyID)
+// EraseMember ends a key or a membership, and erases its name or address, the links that it made, and the values of its changes.
+func (s Service) EraseMember(ctx context.Context, caller auth.Caller, id, cursor string) (Erasure, error) {
+	member, err := s.Store.Member(ctx, id)
+	whose, end := member.Caller(), s.eraseMembership
+	if errors.Is(err, auth.ErrNoMember) {
+		var key auth.Key
+		key, _, err = s.Store.Key(ctx, id)
+		whose, end = key.Caller(), s.eraseKey
+	}
 	if err != nil {
 		return Erasure{}, err
 	}
 	return run(ctx, cursor,
-		once(func(ctx context.Context) error { return s.eraseKey(ctx, caller, keyID) }),
-		each(s.Store.Links, key.Workspace, func(ctx context.Context, l *link.Link) error {
-			if l.CreatedBy != auth.Actor(keyID) {
+		once(func(ctx context.Context) error { return end(ctx, caller, id) }),
+		each(s.Store.Links, whose.Workspace, func(ctx context.Context, l *link.Link) error {
+			if l.CreatedBy != whose.ID {
 				return nil
 			}
 			return s.eraseLink(ctx, caller, l.Address)
 		}),
-		each(s.Store.Audit, key.Workspace, func(ctx context.Context, e audit.Entry) error {
-			if e.Actor != auth.Actor(keyID) {
+		each(s.Store.Audit, whose.Workspace, func(ctx context.Context, e audit.Entry) error {
+			if e.Actor != whose.ID {
 				return nil
 			}
 			return s.Store.EraseEntry(ctx, e)
@@ -136,7 +153,7 @@ func (s Service) EraseMember(ctx context.Context, caller auth.Caller, keyID, cur
 	)
 }
 
-// EraseWorkspace erases a workspace's name, keys, links, totals and audit values.
+// EraseWorkspace erases a workspace's name, keys, members, links, totals and audit values.
 func (s Service) EraseWorkspace(ctx context.Context, caller auth.Caller, id, cursor string) (Erasure, error) {
 	if _, err := s.Store.Workspace(ctx, id); err != nil {
 		return Erasure{}, err
@@ -146,6 +163,7 @@ func (s Service) EraseWorkspace(ctx context.Context, caller auth.Caller, id, cur
 			return s.Store.EraseWorkspace(ctx, caller.Did("workspace.erase", s.Now()), id)
 		}),
 		each(s.Store.Keys, id, func(ctx context.Context, k auth.Key) error { return s.eraseKey(ctx, caller, k.ID) }),
+		each(s.Store.Members, id, func(ctx context.Context, m auth.Member) error { return s.eraseMembership(ctx, caller, m.ID) }),
 		each(s.Store.Links, id, func(ctx context.Context, l *link.Link) error { return s.eraseLink(ctx, caller, l.Address) }),
 		once(func(ctx context.Context) error {
 			return s.Store.EraseRollups(ctx, rollup.Subject{Workspace: true, ID: id})

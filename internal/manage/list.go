@@ -164,6 +164,12 @@ type Label struct {
 	Links int    `json:"links"`
 }
 
+// Tags is for Labels.
+func Tags(l *link.Link) []string { return l.Tags }
+
+// Folder is for Labels.
+func Folder(l *link.Link) []string { return []string{l.Folder} }
+
 // Labels counts the labels that of finds on MaxExamined links, by name. Next goes on to older links.
 func (s Service) Labels(ctx context.Context, caller auth.Caller, workspace, after string, of func(*link.Link) []string) (store.Page[Label], error) {
 	counts := map[string]int{}

@@ -20,8 +20,8 @@ import (
 // Service moderates. Every caller of its methods is the operator.
 type Service struct{ *shorten.Service }
 
-// decide changes a link, and closes its case.
-func (s Service) decide(ctx context.Context, caller auth.Caller, action, code string, version int64, change func(*link.Link, time.Time)) (*link.Link, error) {
+// settle changes a link, and closes its case.
+func (s Service) settle(ctx context.Context, caller auth.Caller, action, code string, version int64, change func(*link.Link, time.Time)) (*link.Link, error) {
 	l, err := s.Change(ctx, caller, action, code, version, func(l *link.Link) error {
 		change(l, s.Now().UTC().Truncate(time.Millisecond))
 		return nil
@@ -38,7 +38,7 @@ func (s Service) TakeDown(ctx context.Context, caller auth.Caller, code, reason 
 	if err != nil {
 		return nil, err
 	}
-	return s.decide(ctx, caller, "link.takedown", code, 0, func(l *link.Link, now time.Time) {
+	return s.settle(ctx, caller, "link.takedown", code, 0, func(l *link.Link, now time.Time) {
 		l.TakenDownAt, l.TakedownReason = cmp.Or(l.TakenDownAt, now), cmp.Or(reason, l.TakedownReason)
 	})
 }
@@ -51,15 +51,38 @@ func (s Service) Lift(ctx context.Context, caller auth.Caller, code string) (*li
 	})
 }
 
-// Approve clears the target of one version of a link, and so lifts any takedown or hold.
-func (s Service) Approve(ctx context.Context, caller auth.Caller, code string, version int64) (*link.Link, error) {
-	return s.decide(ctx, caller, "link.approve", code, version, func(l *link.Link, now time.Time) {
+// Decision ends a review.
+type Decision string
+
+// The decisions.
+const (
+	Approval Decision = "approve"
+	Takedown Decision = "takedown"
+	Block    Decision = "block"
+)
+
+// Decide ends the review of one version of a link.
+func (s Service) Decide(ctx context.Context, caller auth.Caller, code string, version int64, d Decision, reason string) (*link.Link, error) {
+	switch d {
+	case Approval:
+		return s.approve(ctx, caller, code, version)
+	case Block:
+		return s.block(ctx, caller, code, version, reason)
+	case Takedown:
+		return s.TakeDown(ctx, caller, code, reason)
+	}
+	return nil, fault.New(fault.Invalid, "invalid_request", "The decision is not approve, takedown or block.")
+}
+
+// approve clears the target of one version of a link, and so lifts any takedown or hold.
+func (s Service) approve(ctx context.Context, caller auth.Caller, code string, version int64) (*link.Link, error) {
+	return s.settle(ctx, caller, "link.approve", code, version, func(l *link.Link, now time.Time) {
 		l.Moderation = link.Moderation{TargetVersion: l.TargetVersion, ApprovedAt: now}
 	})
 }
 
-// Block takes a link down, and blocks the host that its case is about: the owner may have changed the target to an innocent one.
-func (s Service) Block(ctx context.Context, caller auth.Caller, code string, version int64, reason string) (*link.Link, error) {
+// block takes a link down, and blocks the host that its case is about: the owner may have changed the target to an innocent one.
+func (s Service) block(ctx context.Context, caller auth.Caller, code string, version int64, reason string) (*link.Link, error) {
 	l, err := s.Change(ctx, caller, "", code, version, func(*link.Link) error { return nil })
 	if err != nil {
 		return nil, err
@@ -95,6 +118,15 @@ func (s Service) Cases(ctx context.Context, caller auth.Caller, after string, li
 		l, err := s.Find(ctx, caller, c.Code)
 		return Case{c, l}, err
 	})
+}
+
+// Creator returns the pseudonym of who made an anonymous link.
+func (s Service) Creator(ctx context.Context, l *link.Link) (string, error) {
+	id, err := s.Store.Creator(ctx, l, s.Now())
+	if err == nil && id == "" {
+		err = fault.New(fault.NotFound, "creator_not_found", "The link was made with a key, or over 90 days ago.")
+	}
+	return id, err
 }
 
 // Creations lists the links that one anonymous creator has made in the last 90 days, newest first.

@@ -45,6 +45,11 @@ func edit(list, add, remove []string) (edited, added, removed []string) {
 	return edited, slices.DeleteFunc(slices.Clone(edited), in(list)), slices.DeleteFunc(slices.Clone(list), in(edited))
 }
 
+// Rules makes an empty change, which unlike a read never answers from memory.
+func (s Service) Rules(ctx context.Context, caller auth.Caller) (rules.Rules, error) {
+	return s.applyRules(ctx, caller, RulesChange{})
+}
+
 // ChangeRules edits the rules. The audit log gets only what differs, since the lists are long.
 func (s Service) ChangeRules(ctx context.Context, caller auth.Caller, c RulesChange) (rules.Rules, error) {
 	var errs [3]error

@@ -28,6 +28,19 @@ func New(shortURL string) (Code, error) {
 
 func (c Code) side() int { return c.modules.Size + 2*quiet }
 
+// File returns the code of a short URL as an svg or png file, with its media type.
+func File(shortURL, format string, pixels int) (contentType string, file []byte, err error) {
+	c, err := New(shortURL)
+	if err != nil {
+		return "", nil, err
+	}
+	if format == "png" {
+		file, err = c.png(pixels)
+		return "image/png", file, err
+	}
+	return "image/svg+xml", []byte(c.SVG(pixels)), nil
+}
+
 // SVG returns the code as an image that is pixels wide, and scales to any size.
 func (c Code) SVG(pixels int) string {
 	var path strings.Builder
@@ -42,9 +55,9 @@ func (c Code) SVG(pixels int) string {
 		`shape-rendering="crispEdges"><rect width="%[2]d" height="%[2]d" fill="#fff"/><path d="%[3]s"/></svg>`, pixels, c.side(), path.String())
 }
 
-// PNG returns the code as an image of exactly that many pixels a side. Modules are
+// png returns the code as an image of exactly that many pixels a side. Modules are
 // whole pixels, and the margin takes up the rest.
-func (c Code) PNG(pixels int) ([]byte, error) {
+func (c Code) png(pixels int) ([]byte, error) {
 	scale := pixels / c.side()
 	margin := (pixels - scale*c.modules.Size) / 2
 	img := image.NewPaletted(image.Rect(0, 0, pixels, pixels), color.Palette{color.White, color.Black})

@@ -16,10 +16,7 @@ import (
 // page is all that a visitor ever sees of Hop: a heading, a line, and perhaps markup whose text is escaped already.
 type page struct{ heading, text, markup string }
 
-var (
-	home         = page{heading: "Hop", text: "This is a link shortener. A short link has a code after the slash."}
-	browsersOnly = page{heading: "Open this link in a browser", text: "It works a limited number of times, so previews and programs do not get it."}
-)
+var browsersOnly = page{heading: "Open this link in a browser", text: "It works a limited number of times, so previews and programs do not get it."}
 
 func passwordForm(problem string) page {
 	return page{heading: "This link needs a password", text: cmp.Or(problem, "Whoever sent it to you knows it."), markup: `<form method="post">

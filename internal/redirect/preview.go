@@ -16,7 +16,7 @@ const previewBody = `%s<p><a class="button" href="%s" rel="nofollow">Open the li
 
 // preview shows where a link leads, and is no click.
 func (h *Handler) preview(v *visit) error {
-	shortURL := h.Settings.BaseURL + "/" + v.link.Code
+	shortURL := h.Settings.ShortURL(v.link.Address)
 	code, err := qr.New(shortURL)
 	if err != nil {
 		return err

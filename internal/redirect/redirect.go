@@ -71,8 +71,8 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch path := r.URL.Path; {
 	case strings.HasPrefix(path, "/api/") || r.Method != http.MethodGet && r.Method != http.MethodHead && r.Method != http.MethodPost || route.Methods(path) != nil:
 		web.NoRoute(w, r)
-	case path == "/":
-		h.show(w, http.StatusOK, home)
+	case path == "/app/": // a gateway's {path+} needs at least one character
+		http.Redirect(w, r, "/app", http.StatusSeeOther)
 	case path == "/robots.txt":
 		w.Header()["Content-Type"] = plainText
 		_, _ = io.WriteString(w, robots) // fails only if the client has left

@@ -3,6 +3,7 @@
 package route
 
 import (
+	"slices"
 	"strings"
 
 	"hop/internal/auth"
@@ -13,14 +14,15 @@ type Function string
 
 // The functions that answer HTTP.
 const (
-	Create Function = "create"
-	Stats  Function = "stats"
-	Manage Function = "manage"
+	Create  Function = "create"
+	Stats   Function = "stats"
+	Manage  Function = "manage"
+	Console Function = "console"
 	// Redirect answers whatever no route matches.
 	Redirect Function = "redirect"
 )
 
-// Route is a method and a path, in which a {name} stands for one segment.
+// Route is a method and a path, in which a {name} stands for one segment, and a {name+} for all the rest.
 type Route struct {
 	Method   string
 	Path     string
@@ -39,7 +41,10 @@ var (
 )
 
 // All is every route but the default one.
-var All = []Route{
+var All = slices.Concat(API, sites)
+
+// API is the routes of Hop's own API.
+var API = []Route{
 	{"POST", "/api/shorten", Create, auth.Access{Role: auth.Editor, Anonymous: true}},
 	{"POST", "/api/links/bulk", Create, editor},
 	{"GET", "/api/challenge", Create, anyone},
@@ -68,6 +73,9 @@ var All = []Route{
 	{"GET", "/api/keys", Manage, owner},
 	{"POST", "/api/keys", Manage, owner},
 	{"DELETE", "/api/keys/{id}", Manage, owner},
+	{"GET", "/api/members", Manage, owner},
+	{"POST", "/api/members", Manage, owner},
+	{"DELETE", "/api/members/{id}", Manage, owner},
 	{"GET", "/api/audit", Manage, owner},
 
 	{"POST", "/api/reports", Manage, anyone},
@@ -87,13 +95,24 @@ var All = []Route{
 	{"POST", "/api/erasures", Manage, operator},
 }
 
+// sites is the routes whose functions tell their own paths and callers apart.
+var sites = []Route{
+	{"ANY", "/", Console, anyone},
+	{"ANY", "/app", Console, anyone},
+	{"ANY", "/app/{path+}", Console, anyone},
+	{"ANY", "/assets/{path+}", Console, anyone},
+}
+
 // fallback is the default route.
 var fallback = Route{Function: Redirect}
 
 // candidates spares a visit to a link the search.
 func candidates(path string) []Route {
-	if strings.HasPrefix(path, "/api/") || path == "/health" {
-		return All
+	switch first, _, _ := strings.Cut(strings.TrimPrefix(path, "/"), "/"); first {
+	case "api", "health":
+		return API
+	case "", "app", "assets":
+		return sites
 	}
 	return nil
 }
@@ -101,7 +120,7 @@ func candidates(path string) []Route {
 // Find returns the route that answers a request.
 func Find(method, path string) Route {
 	for _, r := range candidates(path) {
-		if r.Method == method && r.matches(path) {
+		if (r.Method == method || r.Method == "ANY") && r.matches(path) {
 			return r
 		}
 	}
@@ -125,6 +144,9 @@ func (r Route) matches(path string) bool {
 		var pathHasMore bool
 		want, pattern, more = strings.Cut(pattern, "/")
 		got, path, pathHasMore = strings.Cut(path, "/")
+		if strings.HasSuffix(want, "+}") {
+			return got != ""
+		}
 		isName := strings.HasPrefix(want, "{") && got != "" && got != "." && got != ".."
 		if more != pathHasMore || got != want && !isName {
 			return false

@@ -16,6 +16,7 @@ import (
 	"hop/internal/api"
 	"hop/internal/click"
 	"hop/internal/config"
+	"hop/internal/console"
 	"hop/internal/ingest"
 	"hop/internal/linkwatch"
 	"hop/internal/metrics"
@@ -23,6 +24,7 @@ import (
 	"hop/internal/redirect"
 	"hop/internal/review"
 	"hop/internal/route"
+	"hop/internal/shorten"
 	"hop/internal/spool"
 	"hop/internal/store"
 	"hop/internal/table"
@@ -84,14 +86,18 @@ func New(ctx context.Context, o Options) (*Server, error) {
 	}
 	queue := review.Queue{Store: st, Meter: s.meter, Log: o.Log, Now: o.Now}
 	s.watcher = linkwatch.Watcher{Store: st, Queue: queue, Checker: webrisk.New(&o.Settings), Log: o.Log, Now: o.Now}
-	a, err := api.New(&o.Settings, st, queue, o.Now)
+	links, err := shorten.New(&o.Settings, st, o.Now)
 	if err != nil {
 		return nil, err
 	}
 	redirects := redirect.New(redirect.Options{Settings: &o.Settings, Store: st, Clicks: s.spool, Queue: queue, Log: o.Log, Now: o.Now})
 	st.Changed = redirects.Cache.Forget
 	front := web.Front{Log: o.Log, Origin: o.Settings.OriginSecrets, Observe: s.meter.Observe}
-	s.handlers = map[route.Function]http.Handler{route.Redirect: front.Wrap(route.Redirect, redirects)}
+	s.handlers = map[route.Function]http.Handler{
+		route.Redirect: front.Wrap(route.Redirect, redirects),
+		route.Console:  front.Wrap(route.Console, console.New(links)),
+	}
+	a := api.New(links, queue)
 	for _, function := range []route.Function{route.Create, route.Stats, route.Manage} {
 		s.handlers[function] = front.Wrap(function, a.Handler(function))
 	}

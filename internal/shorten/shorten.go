@@ -4,7 +4,9 @@ package shorten
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"time"
@@ -32,6 +34,18 @@ type Service struct {
 	Random io.Reader
 	// Own is the hosts that Hop answers on.
 	Own target.Own
+}
+
+// New returns the Service of a deployment.
+func New(settings *config.Settings, st *store.Store, now func() time.Time) (*Service, error) {
+	s := &Service{Store: st, Settings: settings, Now: now, Random: rand.Reader}
+	if settings.BaseURL != "" {
+		var err error
+		if s.Own, err = target.NewOwn(settings.BaseURL, cmp.Or(settings.AssignedURL, settings.BaseURL)); err != nil {
+			return nil, fmt.Errorf("HOP_BASE_URL: %w", err)
+		}
+	}
+	return s, nil
 }
 
 // Request is a link as a caller asks for it.

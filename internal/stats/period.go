@@ -118,10 +118,12 @@ func nextHour(t time.Time) time.Time {
 	return next
 }
 
+// Days returns how many the period has.
+func (p *Period) Days() int { return int(p.To.Sub(p.From)/(24*time.Hour)) + 1 }
+
 // Previous returns as many days just before the period, as one interval.
 func (p *Period) Previous() Period {
-	days := int(p.To.Sub(p.From)/(24*time.Hour)) + 1
-	previous := Period{From: p.From.AddDate(0, 0, -days), To: p.From.AddDate(0, 0, -1), Zone: p.Zone}
+	previous := Period{From: p.From.AddDate(0, 0, -p.Days()), To: p.From.AddDate(0, 0, -1), Zone: p.Zone}
 	previous.bounds = []time.Time{previous.startOf(previous.From), p.Start()}
 	return previous
 }

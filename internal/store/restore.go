@@ -72,7 +72,10 @@ func (s *Store) final(ctx context.Context, item, live table.Item) (bool, error) 
 	case kind == "workspace" && exists:
 		w, _ := decodeJSON[auth.Workspace](live)
 		return w.Erased, nil
-	case kind == "audit" && exists:
+	case kind == "member" && exists:
+		m, _ := decodeJSON[auth.Member](live)
+		return !m.RemovedAt.IsZero(), nil
+	case kind == "audit" && exists, kind == "session": // a session that is missing may have been ended
 		return true, nil
 	case kind == "stats" && id == "ws":
 		w, _, err := get[auth.Workspace](ctx, s, workspaceKey(strings.Split(rest, "#")[1]))

@@ -1,4 +1,4 @@
-// Package team makes workspaces and their keys.
+// Package team makes workspaces, their keys and their members.
 package team
 
 import (
@@ -6,6 +6,7 @@ import (
 	"context"
 	"time"
 
+	"hop/internal/audit"
 	"hop/internal/auth"
 	"hop/internal/fault"
 	"hop/internal/link"
@@ -62,17 +63,26 @@ func (s Service) Workspace(ctx context.Context, caller auth.Caller, named string
 	return s.Store.Workspace(ctx, id)
 }
 
+// toJoin is Workspace for one that a key or member is to have a role in.
+func (s Service) toJoin(ctx context.Context, caller auth.Caller, named string, role auth.Role) (auth.Workspace, error) {
+	if role != auth.Viewer && role != auth.Editor && role != auth.Owner {
+		return auth.Workspace{}, fault.In("role", fault.New(fault.Invalid, "invalid_role", "role %.20q is not viewer, editor or owner.", role))
+	}
+	w, err := s.Workspace(ctx, caller, named)
+	if err == nil && (w.Erased || w.ID == link.PublicWorkspace) {
+		err = auth.ErrNoWorkspace
+	}
+	return w, err
+}
+
 // AddKey makes a key, and returns its secret, which cannot be had again.
 func (s Service) AddKey(ctx context.Context, caller auth.Caller, name, workspace string, role auth.Role) (k auth.Key, secret string, err error) {
 	if k.Name, err = checkName(name); err != nil {
 		return k, "", err
 	}
-	if role != auth.Viewer && role != auth.Editor && role != auth.Owner {
-		return k, "", fault.In("role", fault.New(fault.Invalid, "invalid_role", "role %.20q is not viewer, editor or owner.", role))
-	}
-	w, err := s.Workspace(ctx, caller, workspace)
-	if err != nil || w.Erased || w.ID == link.PublicWorkspace {
-		return k, "", cmp.Or[error](err, auth.ErrNoWorkspace)
+	w, err := s.toJoin(ctx, caller, workspace, role)
+	if err != nil {
+		return k, "", err
 	}
 	var hash []byte
 	secret, k.ID, hash = auth.NewKey()
@@ -89,4 +99,23 @@ func (s Service) RevokeKey(ctx context.Context, caller auth.Caller, id string) e
 		k.RevokedAt = cmp.Or(k.RevokedAt, s.now())
 		return nil
 	})
+}
+
+// Audit lists the entries of one link if code is set, and else those of a workspace or of audit.OperatorLog.
+func (s Service) Audit(ctx context.Context, caller auth.Caller, log, code, after string, limit int) (none store.Page[audit.Entry], err error) {
+	if code != "" {
+		l, err := s.Store.Link(ctx, link.Address{Code: code})
+		if err != nil || !caller.Sees(l) {
+			return none, cmp.Or[error](err, link.ErrNotFound)
+		}
+		return s.Store.AuditOf(ctx, l.ID, after, limit)
+	}
+	if log != audit.OperatorLog || caller.Role != auth.Operator {
+		w, err := s.Workspace(ctx, caller, log)
+		if err != nil {
+			return none, err
+		}
+		log = w.ID
+	}
+	return s.Store.Audit(ctx, log, after, limit)
 }

@@ -51,6 +51,9 @@ var access = map[string][2]string{
 	"GET /api/keys":                     {"?workspace=WORKSPACE", needsAnOwner},
 	"POST /api/keys":                    {`{"name":"n","role":"owner","workspace":"WORKSPACE"}`, needsAnOwner},
 	"DELETE /api/keys/{id}":             {"", needsAnOwner},
+	"GET /api/members":                  {"?workspace=WORKSPACE", needsAnOwner},
+	"POST /api/members":                 {`{"email":"a@example.com","role":"owner","workspace":"WORKSPACE"}`, needsAnOwner},
+	"DELETE /api/members/{id}":          {"", needsAnOwner},
 	"GET /api/audit":                    {"?workspace=WORKSPACE", needsAnOwner},
 	"POST /api/reports":                 {`{"code":"CODE"}`, open},
 	"GET /api/reviews":                  {"", onlyOperator},
@@ -83,7 +86,7 @@ func TestEveryRouteAgainstEveryCaller(t *testing.T) {
 	clients["revoked"] = revoked
 	hop.Do(t, http.MethodDelete, "/api/keys/"+revokedID, "").Has(t, http.StatusNoContent)
 
-	for _, r := range route.All {
+	for _, r := range route.API {
 		name := r.Method + " " + r.Path
 		c, listed := access[name]
 		if !listed {
@@ -93,6 +96,9 @@ func TestEveryRouteAgainstEveryCaller(t *testing.T) {
 		id, code := "0123456789abcdef0123", clients["editor"].Shorten(t, "").ShortCode
 		if strings.HasPrefix(r.Path, "/api/keys") {
 			_, id = hop.NewKey(t, workspace, auth.Viewer)
+		}
+		if strings.HasPrefix(r.Path, "/api/members") {
+			id = hop.Invite(t, workspace, "b@example.com", auth.Viewer).ID
 		}
 		fill := strings.NewReplacer("{code}", code, "CODE", code, "{id}", id, "WORKSPACE", workspace).Replace
 		path, body := fill(r.Path), fill(c[0])

@@ -1,7 +1,6 @@
 package api_test
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -198,12 +197,9 @@ func TestNeitherTableNorLogHoldsSecrets(t *testing.T) {
 	hop.Get(t, "/a%0Ab")
 
 	log := hop.Log.String()
-	kept := []byte(log)
-	for _, item := range items(t, hop) {
-		kept = append(fmt.Append(kept, item.Key, item.Index), item.Data...)
-	}
+	kept := log + dump(t, hop)
 	for _, secret := range []string{address.String(), string(address.AsSlice()), l.ManageToken, hoptest.AdminKey, "origin-secret", "private-"} {
-		if bytes.Contains(kept, []byte(secret)) {
+		if strings.Contains(kept, secret) {
 			t.Errorf("%q was kept", secret)
 		}
 	}

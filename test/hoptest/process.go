@@ -85,7 +85,7 @@ func (p *Process) Stop(signal os.Signal) int {
 	return p.cmd.ProcessState.ExitCode()
 }
 
-var greeting = regexp.MustCompile(`Hop is running at (\S+)\n(?:Admin key.*: (\S+)\n)?Send the admin key`)
+var greeting = regexp.MustCompile(`Hop is running at (\S+)\n(?:Admin key.*: (\S+)\n)?Sign in at`)
 
 // Greeted returns a client of the Hop that printed out, with the admin key if that was shown.
 func Greeted(out string) (Client, bool) {

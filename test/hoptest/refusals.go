@@ -107,7 +107,7 @@ func service(t *testing.T, admin Client) {
 	document := Decode[struct {
 		Paths map[string]map[string]struct{ OperationID string }
 	}](t, anyone.Get(t, "/api/openapi.json"), http.StatusOK)
-	for _, r := range route.All {
+	for _, r := range route.API {
 		if r.Method != http.MethodHead && document.Paths[r.Path][strings.ToLower(r.Method)].OperationID == "" {
 			t.Errorf("the OpenAPI document lacks %v", r)
 		}

@@ -2,6 +2,7 @@ package hoptest
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"net"
 	"net/http/httptest"
@@ -47,6 +48,7 @@ func Start(t testing.TB, tbl table.Table, environ ...string) Server {
 	if err != nil {
 		t.Fatal(err)
 	}
+	settings.BaseURL = cmp.Or(settings.BaseURL, s.URL)
 	settings.EdgeLogs = env.ToMap(environ)["EDGE_LOGS"]
 	journal := tabletest.Bolt(t)
 	feed, ok := tbl.(table.Feed)

@@ -31,11 +31,11 @@ func forbid(t *testing.T, path string, parts ...string) {
 
 func TestSubjectsImportNoAdapter(t *testing.T) {
 	for _, subject := range strings.Fields(`agent aggregate analytics audit auth challenge click config edge fault ingest limit link linkwatch manage
-		metrics moderate password qr recorder review rollup rules shortcode shorten spool stats store table target team wire`) {
+		metrics moderate password qr recorder review rollup rules sheet shortcode shorten spool stats store table target team wire`) {
 		forbid(t, "internal/"+subject, "github.com/aws", "bbolt", "huma", "hop/internal/table/", "hop/internal/web", "hop/internal/api")
 	}
 }
 
 func TestRedirectStaysSmall(t *testing.T) {
-	forbid(t, "functions/redirect", "bbolt", "huma", "cobra", "a-h/templ", "html/template", "go-away", "whatwg", "tzdata", "aws-sdk-go-v2/config", "service/s3", "prometheus", "fasthttp", "go-qr", "hop/internal/api")
+	forbid(t, "functions/redirect", "bbolt", "huma", "cobra", "a-h/templ", "html/template", "go-away", "whatwg", "tzdata", "aws-sdk-go-v2/config", "service/s3", "prometheus", "fasthttp", "go-qr", "hop/internal/api", "hop/internal/console")
 }

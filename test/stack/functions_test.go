@@ -16,6 +16,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 
 	"hop/internal/api"
+	"hop/internal/auth"
 	"hop/internal/edge"
 	"hop/internal/link"
 	"hop/internal/route"
@@ -39,11 +40,15 @@ func TestFunctionsUseExactlyTheirPolicies(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	l := startLambdas(t, c, name, "HOP_ADMIN_KEY=", "HOP_WEB_RISK_KEY="+hoptest.WebRiskKey, "HOP_WEB_RISK_URL="+hoptest.StartWebRisk(t).URL,
-		"HOP_DISTRIBUTION_ID=EXAMPLE", "HOP_CREATE_LIMIT=10/30d")
+	provider := hoptest.StartProvider(t)
+	l := startLambdas(t, c, name, append(provider.Settings(), "HOP_ADMIN_KEY=", "HOP_WEB_RISK_KEY="+hoptest.WebRiskKey, "HOP_WEB_RISK_URL="+hoptest.StartWebRisk(t).URL,
+		"HOP_DISTRIBUTION_ID=EXAMPLE", "HOP_CREATE_LIMIT=10/30d")...)
 	l.Key = strings.TrimSpace(string(key))
 	defer l.pump(t)()
+	firstUses(t, l)
 	hoptest.Run(t, l.Client)
+	l.Invite(t, link.DefaultWorkspace, "member@example.com", auth.Viewer)
+	l.NewTab().SignInAs(t, provider, "member@example.com").Shows(t, http.StatusOK, "member@example.com")
 	cached := edgeClicks(t, l)
 	flaggedLink(t, l, cached)
 	lateLog(t, l, cached)
@@ -53,6 +58,18 @@ func TestFunctionsUseExactlyTheirPolicies(t *testing.T) {
 		if unused := f.policy.unused(); len(unused) > 0 {
 			t.Errorf("%s never needed %v", name, unused)
 		}
+	}
+}
+
+// firstUses has each function that may be the first to need the deployment's secret make it, on a table of its own.
+func firstUses(t *testing.T, l *lambdas) {
+	for name, use := range map[string]func(hoptest.Client){
+		"console": func(c hoptest.Client) { c.NewTab().SignIn(t, c.Key) },
+		"manage":  func(c hoptest.Client) { c.Invite(t, link.DefaultWorkspace, "first@example.com", auth.Viewer) },
+	} {
+		fresh := newLambdas(t, l.cloud, l.cloud.createTable(t), hoptest.AdminKey)
+		fresh.start(t, name, l.functions[name].policy, l.cloud)
+		use(fresh.Client)
 	}
 }
 
@@ -133,6 +150,7 @@ func pastTheLimit(t *testing.T, l *lambdas) {
 	hoptest.Await(t, "a 429", func() bool {
 		return l.As("").Post(t, "/api/shorten", hoptest.Body("")).Status == http.StatusTooManyRequests
 	})
+	l.NewTab().Submit(t, "/", "form", "new", "longUrl", "example.com").Shows(t, http.StatusTooManyRequests, "over the limit")
 	hoptest.Await(t, "a 429", func() bool {
 		return l.As(mine.ManageToken).Do(t, http.MethodPatch, "/api/links/"+mine.ShortCode, `{"title":"t"}`).Status == http.StatusTooManyRequests
 	})
@@ -176,7 +194,7 @@ func TestEverySampleEvent(t *testing.T) {
 			events.APIGatewayV2HTTPResponse
 			events.DynamoDBEventResponse
 		}](t, l.functions[function], event)
-		worked := response.StatusCode >= http.StatusOK && response.StatusCode <= http.StatusFound
+		worked := response.StatusCode >= http.StatusOK && response.StatusCode <= http.StatusSeeOther
 		if strings.HasSuffix(file, "-unknown.json") { // it names something whose id no sample can know
 			worked = response.StatusCode == http.StatusNotFound && !strings.Contains(response.Body, "route_not_found")
 		}

@@ -65,19 +65,23 @@ func startLambdas(t *testing.T, c cloud, table string, environ ...string) *lambd
 		t.Fatal(err)
 	}
 	for _, folder := range folders {
-		name, address := folder.Name(), hoptest.FreeAddress(t)
-		f := &function{url: "http://" + address + "/2015-03-31/functions/function/invocations", policy: readPolicy(t, name)}
-		settings := []string{"HOP_TABLE=" + table, "HOP_DYNAMODB_ENDPOINT=" + f.policy.guard(t, name, c), "HOP_BASE_URL=" + l.URL, "HOP_ADMIN_KEY=" + l.Key}
 		aws := c
-		if name == "linkwatch" {
+		if folder.Name() == "linkwatch" {
 			aws.url = cloudFront.URL
 		}
-		hoptest.Spawn(t, aws.command(append(settings, environ...), "aws-lambda-rie", "--runtime-interface-emulator-address", address,
-			"--runtime-api-address", hoptest.FreeAddress(t), filepath.Join(hoptest.Root(), "build", name, "bootstrap")))
-		hoptest.AwaitListener(t, address)
-		l.functions[name] = f
+		l.start(t, folder.Name(), readPolicy(t, folder.Name()), aws, environ...)
 	}
 	return l
+}
+
+// start runs one function, for which aws answers all but DynamoDB.
+func (l *lambdas) start(t *testing.T, name string, p *policy, aws cloud, environ ...string) {
+	address := hoptest.FreeAddress(t)
+	settings := []string{"HOP_TABLE=" + l.table, "HOP_DYNAMODB_ENDPOINT=" + p.guard(t, name, l.cloud), "HOP_BASE_URL=" + l.URL, "HOP_ADMIN_KEY=" + l.Key}
+	hoptest.Spawn(t, aws.command(append(settings, environ...), "aws-lambda-rie", "--runtime-interface-emulator-address", address,
+		"--runtime-api-address", hoptest.FreeAddress(t), filepath.Join(hoptest.Root(), "build", name, "bootstrap")))
+	hoptest.AwaitListener(t, address)
+	l.functions[name] = &function{url: "http://" + address + "/2015-03-31/functions/function/invocations", policy: p}
 }
 
 // invoke reports an invocation that fails.
@@ -114,10 +118,15 @@ func (l *lambdas) gateway(t *testing.T, w http.ResponseWriter, r *http.Request) 
 	for name, values := range r.Header {
 		event.Headers[strings.ToLower(name)] = strings.Join(values, ",")
 	}
+	delete(event.Headers, "cookie")
+	for _, cookie := range r.Cookies() {
+		event.Cookies = append(event.Cookies, cookie.String())
+	}
 	response := invoke[events.APIGatewayV2HTTPResponse](t, l.functions[string(route.Find(r.Method, r.URL.Path).Function)], encode(event))
 	for name, value := range response.Headers {
 		w.Header().Set(name, value)
 	}
+	w.Header()["Set-Cookie"] = response.Cookies
 	w.WriteHeader(max(response.StatusCode, http.StatusOK))
 	if body = []byte(response.Body); response.IsBase64Encoded {
 		body, _ = base64.StdEncoding.DecodeString(response.Body)

@@ -1,0 +1,80 @@
+// Package demo fills a table with made-up links and clicks, by the same ways as real ones come.
+package demo
+
+import (
+	"bytes"
+	"context"
+	"log/slog"
+	"math/rand/v2"
+	"net/netip"
+	"time"
+
+	"hop/internal/auth"
+	"hop/internal/config"
+	"hop/internal/ingest"
+	"hop/internal/metrics"
+	"hop/internal/review"
+	"hop/internal/shorten"
+	"hop/internal/store"
+)
+
+// sample is a link, how many days old it is, and about how many clicks it gets a day.
+type sample struct {
+	code, title, folder string
+	tags                []string
+	age, daily          int
+	more                shorten.Fields
+}
+
+func samples(now time.Time) []sample {
+	inDays := func(n int) *string { return new(now.AddDate(0, 0, n).Format(time.RFC3339)) }
+	return []sample{
+		{"docs", "Sample product manual", "Product", []string{"docs"}, 90, 60, shorten.Fields{}},
+		{"pricing", "Sample price list", "Product", []string{"sales"}, 88, 35, shorten.Fields{}},
+		{"autumn", "Sample autumn sale", "Campaigns", []string{"ads", "sales"}, 75, 50, shorten.Fields{ExpiresAt: inDays(-20)}},
+		{"jobs", "Sample job openings", "", nil, 60, 12, shorten.Fields{}},
+		{"menu", "Sample café menu", "Print", []string{"qr"}, 50, 25, shorten.Fields{}},
+		{"old-survey", "Sample survey", "", nil, 45, 0, shorten.Fields{Disabled: new(true)}},
+		{"board", "Sample board papers", "", nil, 30, 2, shorten.Fields{Password: new("demo")}},
+		{"launch", "Sample launch announcement", "Campaigns", []string{"ads", "launch"}, 21, 110, shorten.Fields{}},
+		{"webinar", "Sample webinar sign-up", "Campaigns", []string{"launch"}, 12, 30, shorten.Fields{ExpiresAt: inDays(10)}},
+		{"voucher", "Sample voucher", "", []string{"sales"}, 3, 0, shorten.Fields{MaxClicks: new(int64(50))}},
+		{"spring", "Sample spring sale", "Campaigns", []string{"ads"}, 1, 0, shorten.Fields{StartsAt: inDays(30)}},
+	}
+}
+
+// Fill makes the links and a report on one, and has a log of their clicks ingested. The server's aggregator counts them.
+func Fill(ctx context.Context, st *store.Store, now time.Time) error {
+	settings, err := config.Load(nil)
+	if err != nil {
+		return err
+	}
+	var at time.Time
+	links, err := shorten.New(&settings, st, func() time.Time { return at })
+	if err != nil {
+		return err
+	}
+	var log bytes.Buffer
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, s := range samples(now) {
+		at = now.AddDate(0, 0, -s.age)
+		s.more.URL, s.more.Title, s.more.Folder, s.more.Tags = new("https://example.com/made-up/"+s.code), &s.title, &s.folder, &s.tags
+		made, _, err := links.Create(ctx, auth.Caller{Role: auth.Operator}, shorten.Request{Fields: s.more, CustomCode: s.code}, "")
+		if err != nil {
+			return err
+		}
+		writeClicks(&log, random, made.Link, s.daily, now)
+	}
+	quiet, clock := slog.New(slog.DiscardHandler), func() time.Time { return now }
+	prize, _, err := links.Create(ctx, auth.Caller{}, shorten.Request{Fields: shorten.Fields{URL: new("https://prize.example/made-up/claim")}}, "")
+	if err != nil {
+		return err
+	}
+	queue := review.Queue{Store: st, Meter: metrics.Discard{}, Log: quiet, Now: clock}
+	if err := queue.Report(ctx, prize.Link, netip.Addr{}, "A made-up report: this page asks for a card number."); err != nil {
+		return err
+	}
+	ingester := ingest.Ingester{Store: st, Retention: settings.ClickRetention(), Meter: metrics.Discard{}, Log: quiet, Now: clock}
+	_, err = ingester.File(ctx, "demo", &log)
+	return err
+}

@@ -1,0 +1,46 @@
+// Package sheet writes CSV that is safe to open in a spreadsheet.
+package sheet
+
+import (
+	"bytes"
+	"encoding/csv"
+	"io"
+	"regexp"
+	"strings"
+)
+
+// ContentType is the media type of what a Writer writes.
+const ContentType = "text/csv; charset=utf-8"
+
+var afterSemicolon = regexp.MustCompile(`;([\s"]*[=+\-@])`)
+
+// Writer writes rows.
+type Writer struct{ csv *csv.Writer }
+
+// NewWriter starts a file, with the byte-order mark without which Excel does not read UTF-8.
+func NewWriter(w io.Writer) (Writer, error) {
+	_, err := io.WriteString(w, "\ufeff")
+	return Writer{csv.NewWriter(w)}, err
+}
+
+// Write writes rows through, with an apostrophe before whatever would be a formula.
+func (w Writer) Write(rows ...[]string) error {
+	for _, row := range rows {
+		for i, cell := range row {
+			if strings.IndexAny(cell, "=+-@\t\r") == 0 {
+				cell = "'" + cell
+			}
+			// Where the list separator is a semicolon, one starts a cell, even inside the quotes of a later column.
+			row[i] = afterSemicolon.ReplaceAllString(cell, ";'$1")
+		}
+	}
+	return w.csv.WriteAll(rows)
+}
+
+// Bytes returns the file of rows.
+func Bytes(rows [][]string) []byte {
+	var file bytes.Buffer
+	w, _ := NewWriter(&file) // a bytes.Buffer never fails
+	_ = w.Write(rows...)
+	return file.Bytes()
+}

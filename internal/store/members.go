@@ -1,0 +1,66 @@
+package store
+
+import (
+	"context"
+
+	"hop/internal/audit"
+	"hop/internal/auth"
+	"hop/internal/link"
+	"hop/internal/table"
+)
+
+func memberKey(id string) table.Key {
+	return table.Key{Partition: "member#" + id[:auth.PersonLength], Sort: id[auth.PersonLength:]}
+}
+
+func (s *Store) member(ctx context.Context, id string) (auth.Member, int64, error) {
+	if !link.Possible(id) || len(id) <= auth.PersonLength {
+		return auth.Member{}, 0, auth.ErrNoMember
+	}
+	return get[auth.Member](ctx, s, memberKey(id))
+}
+
+// Member returns a member, removed or not, or auth.ErrNoMember.
+func (s *Store) Member(ctx context.Context, id string) (auth.Member, error) {
+	m, rev, err := s.member(ctx, id)
+	if err == nil && rev == 0 {
+		err = auth.ErrNoMember
+	}
+	return m, err
+}
+
+// Members lists a workspace's members, the removed included.
+func (s *Store) Members(ctx context.Context, workspace, after string, limit int) (Page[auth.Member], error) {
+	return list(ctx, s, table.Query{Partition: "members#" + workspace, Index: true}, after, limit, decodeJSON[auth.Member])
+}
+
+// Memberships implements auth.SessionStore.
+func (s *Store) Memberships(ctx context.Context, person string) (members []auth.Member, err error) {
+	err = table.Each(ctx, s.table, table.Query{Partition: "member#" + person}, func(item table.Item) error {
+		m, err := decodeJSON[auth.Member](item)
+		if m.RemovedAt.IsZero() {
+			members = append(members, m)
+		}
+		return err
+	})
+	return members, err
+}
+
+// UpdateMember stores what change makes of a member, if that differs. One that is not stored yet is zero.
+func (s *Store) UpdateMember(ctx context.Context, act audit.Act, id string, change func(*auth.Member) error) (m auth.Member, err error) {
+	err = retryConflicts(func() error {
+		stored, rev, err := s.member(ctx, id)
+		if m = stored; err != nil {
+			return err
+		}
+		if err := change(&m); err != nil || m == stored {
+			return err
+		}
+		var before *auth.Member
+		if rev > 0 {
+			before = &stored
+		}
+		return s.commit(ctx, audit.New(act, m.Workspace, id, before, &m), put(memberKey(id), table.Key{Partition: "members#" + m.Workspace, Sort: id}, rev, m))
+	})
+	return m, err
+}

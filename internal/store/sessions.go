@@ -1,0 +1,54 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"hop/internal/auth"
+	"hop/internal/table"
+)
+
+func sessionKey(id string) table.Key { return table.Key{Partition: "session#" + id, Sort: "session"} }
+
+// AddSession implements auth.SessionStore.
+func (s *Store) AddSession(ctx context.Context, session auth.Session) error {
+	index := table.Key{Partition: "sessions#" + session.Owner, Sort: session.CreatedAt.Format("20060102150405") + session.ID}
+	w := put(sessionKey(session.ID), index, 0, session)
+	w.Item.Expires = session.Until
+	if err := s.table.Write(ctx, w); err != nil && !errors.Is(err, table.ErrConflict) { // the id is random, so that is a retry
+		return fmt.Errorf("write a session: %w", err)
+	}
+	return nil
+}
+
+// Session implements auth.SessionStore.
+func (s *Store) Session(ctx context.Context, id string) (auth.Session, error) {
+	session, _, err := get[auth.Session](ctx, s, sessionKey(id))
+	return session, err
+}
+
+// Sessions lists one owner's sessions that have not expired, newest first.
+func (s *Store) Sessions(ctx context.Context, owner, after string, limit int, now time.Time) (Page[auth.Session], error) {
+	page, err := list(ctx, s, newestFirst("sessions#"+owner), after, limit, decodeJSON[auth.Session])
+	page.Items = slices.DeleteFunc(page.Items, func(s auth.Session) bool { return !now.Before(s.Until) })
+	return page, err
+}
+
+// EndSessions deletes those of an owner's sessions that pick picks. It reads the index, which may lag.
+func (s *Store) EndSessions(ctx context.Context, owner string, pick func(id string) bool) error {
+	return table.Each(ctx, s.table, newestFirst("sessions#"+owner), func(item table.Item) error {
+		if id := strings.TrimPrefix(item.Key.Partition, "session#"); pick(id) {
+			return s.EndSession(ctx, id)
+		}
+		return nil
+	})
+}
+
+// EndSession deletes a session, if it is there.
+func (s *Store) EndSession(ctx context.Context, id string) error {
+	return s.removeAll(ctx, sessionKey(id).Partition, nil)
+}

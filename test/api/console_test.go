@@ -1,0 +1,217 @@
+package api_test
+
+import (
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/oauth2-proxy/mockoidc"
+
+	"hop/internal/auth"
+	"hop/internal/store"
+	"hop/internal/web"
+	"hop/test/hoptest"
+)
+
+func TestEveryPageAgainstEveryRole(t *testing.T) {
+	hop := start(t)
+	workspace := hop.NewWorkspace(t)
+	tabs := []*hoptest.Tab{hop.NewTab()}
+	for i, role := range []auth.Role{auth.Owner, auth.Viewer, auth.Editor, auth.Owner} {
+		key, _ := hop.NewKey(t, map[bool]string{true: hop.NewWorkspace(t), false: workspace}[i == 0], role)
+		tabs = append(tabs, hop.NewTab().SignIn(t, key.Key))
+	}
+	tabs = append(tabs, hop.NewTab().SignIn(t, hop.Key))
+	// The columns are nobody, a stranger, a viewer, an editor, an owner and the operator.
+	const viewer, editor, owner, operator = "in 404 ok ok ok ok", "in 404 403 ok ok ok", "in 404 403 403 ok ok", "in 404 403 403 403 ok"
+	for request, want := range map[string]string{
+		"links": viewer, "links/CODE": viewer, "links/CODE/download?file=svg": viewer, "labels": viewer, "analytics": viewer,
+		"analytics/download?file=report": viewer, "account": viewer, "workspaces": viewer, "links/CODE/edit": editor,
+		"keys": owner, "members": owner, "audit": owner, "review": operator, "blocklist": operator,
+		"audit?log=operator":                       "in 404 403 403 404 ok",
+		"links form new longUrl example.com":       editor,
+		"links action delete code CODE":            editor,
+		"links/CODE action disable":                editor,
+		"links/CODE/edit title new":                editor,
+		"links/CODE form moderate action takedown": operator,
+		"workspaces name new":                      operator,
+		"keys name new role owner":                 owner,
+		"members email a@example.com role owner":   owner,
+		"review code CODE decision approve":        operator,
+		"blocklist addWords word":                  operator,
+	} {
+		parts := strings.Fields(strings.ReplaceAll(request, "CODE", hop.Shorten(t, `"workspace":%q`, workspace).ShortCode))
+		var got []string
+		for _, tab := range tabs {
+			path, before := "/app/w/"+workspace+"/"+parts[0], len(items(t, hop))
+			page := tab.Open(t, path)
+			if len(parts) > 1 {
+				page = tab.Submit(t, path, parts[1:]...)
+			}
+			outcome := outcomeOf(t, page.Response)
+			if strings.HasPrefix(page.Path, "/app/signin") {
+				outcome = "in"
+			}
+			if got = append(got, outcome); outcome != "ok" && len(items(t, hop)) != before {
+				t.Errorf("%s was refused, and stored something", request)
+			}
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("%s gave %v, want %s", request, got, want)
+		}
+	}
+	tabs[4].Open(t, "/app/w/"+workspace+"/links/"+hop.Shorten(t, "").ShortCode).Shows(t, http.StatusNotFound)
+}
+
+func TestFormsFromOtherSitesAreRefused(t *testing.T) {
+	hop := start(t, "HOP_ORIGIN_SECRET=s")
+	hop.Headers = []string{web.OriginSecretHeader, "s"}
+	tab := hop.NewTab().SignIn(t, hop.Key)
+	for header, want := range map[[2]string]int{
+		{"Sec-Fetch-Site", "cross-site"}: 403, {"Sec-Fetch-Site", "same-site"}: 403, {"Origin", "https://other.example"}: 403, {"Origin", "null"}: 403,
+		{"Sec-Fetch-Site", "same-origin"}: 200,
+		{"Origin", "https://s.test"}:      200, // which is not the Host that Hop sees
+	} {
+		tab.Headers = append(header[:], hop.Headers...)
+		before := hop.Codes(t, "")
+		tab.Submit(t, "/app/w/default/links", "form", "new", "longUrl", "example.com").Shows(t, want)
+		if made := hop.Codes(t, "") != before; made != (want == 200) {
+			t.Errorf("with %v, made is %v", header, made)
+		}
+	}
+}
+
+func TestTheSessionCookie(t *testing.T) {
+	hop := start(t)
+	for next, want := range map[string]string{
+		"/app/w/default/keys?a=b": "/app/w/default/keys?a=b", "https://other.example/": "/", "//other.example/app/x": "/app/x", `/\other.example`: "/app", "/app/../x": "/app",
+	} {
+		r := hop.As("").Post(t, "/app/signin?next="+url.QueryEscape(next), "key="+hop.Key)
+		c, err := http.ParseSetCookie(r.Header.Get("Set-Cookie"))
+		if err != nil || c.Name != "__Host-hop_session" || !c.HttpOnly || !c.Secure || c.SameSite != http.SameSiteLaxMode || r.Header.Get("Location") != want {
+			t.Fatalf("next %s gave %v (%v)", next, r.Header, err)
+		}
+		if stored := dump(t, hop); strings.Contains(stored+hop.Log.String(), c.Value) {
+			t.Error("the token is kept")
+		}
+		hop.As("").Get(t, "/api/links", "Cookie", c.Name+"="+c.Value).Refused(t, http.StatusUnauthorized, "key_required")
+	}
+	tab := hop.NewTab().SignIn(t, hop.Key)
+	hop.Clock.Advance(auth.SessionTime)
+	tab.Open(t, "/app/w/default/links").Shows(t, http.StatusOK, "Sign in with the key")
+	for _, key := range []string{"", "wrong", hop.As("").Shorten(t, "").ManageToken} {
+		tab.Submit(t, "/app/signin", "form", "signin", "key", key).Shows(t, http.StatusUnauthorized, "signin-key-fault")
+	}
+}
+
+func TestANewAdminKeyEndsTheOperatorsSessions(t *testing.T) {
+	hop := start(t, "HOP_ADMIN_KEY=")
+	reset := func() string {
+		key, err := auth.ResetAdminKey(t.Context(), store.New(hop.Table), time.Now())
+		if err != nil {
+			t.Fatal(err)
+		}
+		return key
+	}
+	tab := hop.NewTab().SignIn(t, reset())
+	tab.Open(t, "/app").Shows(t, http.StatusOK, "No links yet")
+	reset()
+	tab.Open(t, "/app/w/default/links").Shows(t, http.StatusOK, "Sign in with the key")
+}
+
+func TestSignInWithAProvider(t *testing.T) {
+	provider := hoptest.StartProvider(t)
+	hop := start(t, append(provider.Settings(), "HOP_PUBLIC=false")...)
+	hop.NewTab().Open(t, "/").Shows(t, http.StatusOK, "Continue with your account")
+	workspace := hop.NewWorkspace(t)
+	member, in := hop.Invite(t, workspace, "member@example.com", auth.Owner), "/app/w/"+workspace
+
+	tab := hop.NewTab()
+	tab.SignInAs(t, provider, "other@example.com").Shows(t, http.StatusForbidden, "not a member")
+	provider.QueueUser(&mockoidc.MockUser{Subject: "s", Email: member.Email})
+	tab.Open(t, tab.Authorize(t)).Shows(t, http.StatusForbidden, "has not verified")
+	provider.Expect(member.Email)
+	back := tab.Authorize(t)
+	hop.NewTab().Open(t, back).Shows(t, http.StatusForbidden, "another browser")
+	tab.Cookies["__Host-hop_attempt"] = strings.Replace(tab.Cookies["__Host-hop_attempt"], "nonce%3D", "nonce%3Dx", 1)
+	tab.Open(t, back).Shows(t, http.StatusForbidden, "another sign-in")
+
+	tab.SignInAs(t, provider, "Member@example.com").Shows(t, http.StatusOK, "No links yet")
+	tab.Submit(t, in+"/members", "remove", member.ID).Shows(t, http.StatusForbidden, "your own membership", "Joined")
+	made := tab.Submit(t, in+"/links", "form", "new", "longUrl", "example.com").Shows(t, http.StatusOK).Path
+	hop.Invite(t, workspace, member.Email, auth.Viewer)
+	tab.Open(t, in+"/members").Shows(t, http.StatusForbidden)
+	hop.Erase(t, "member", member.ID)
+	tab.Open(t, in+"/links").Shows(t, http.StatusOK, "Sign in with the key")
+	hop.NewTab().SignIn(t, hop.Key).Open(t, made).Shows(t, http.StatusNotFound)
+	if stored := dump(t, hop); strings.Contains(stored, member.Email) {
+		t.Error("the address is still stored")
+	}
+}
+
+func TestTheEditorChangesOnlyWhatWasChanged(t *testing.T) {
+	hop := start(t)
+	l := hop.Shorten(t, `"ttl":61,"password":"secret","tags":["a,b","c\"d"]`)
+	hop.Clock.Advance(time.Hour)
+	tab, path := hop.NewTab().SignIn(t, hop.Key), "/app/w/default/links/"+l.ShortCode+"/edit"
+	page := tab.Open(t, path)
+	fields := []string{"form", "edit", "password", "", "title", "Mine", "expiresAt", page.Find(t, `value="([^"]+)"[^>]*name="expiresAt"`), "tags", page.Find(t, `value="([^"]+)"[^>]*name="tags"`) + ", e"}
+	hop.Edit(t, l.ShortCode, `"title":"Theirs"`)
+	refused := tab.Submit(t, path, append(fields, "version", "1")...).Shows(t, http.StatusConflict, "Someone has changed", `value="Mine"`)
+	tab.Submit(t, path, append(fields, "version", refused.Find(t, `name="version" value="(\d+)"`))...).Shows(t, http.StatusOK, "Saved.")
+	if got := hop.Info(t, l.ShortCode); got.Title != "Mine" || !got.ExpiresAt.Equal(l.ExpiresAt) || !got.HasPassword || !slices.Equal(got.Tags, append(l.Tags, "e")) {
+		t.Errorf("the link is %+v", got)
+	}
+}
+
+func TestSharingShortens(t *testing.T) {
+	hop := start(t)
+	for _, tab := range []*hoptest.Tab{hop.NewTab(), hop.NewTab().SignIn(t, hop.Key)} {
+		tab.Submit(t, "/app/share", "title", "A\npage", "text", "Look: https://example.com/shared today").Shows(t, http.StatusOK, "Your link is ready", "A page", "https://example.com/shared ")
+		tab.Submit(t, "/app/share", "text", "no address").Shows(t, http.StatusBadRequest, `value="no address"`)
+		tab.Open(t, "/?url=https://example.com/marked").Shows(t, http.StatusOK, `value="https://example.com/marked"`)
+	}
+}
+
+func TestUsersTextStaysText(t *testing.T) {
+	const text = `='"><i id=x>`
+	hop := start(t)
+	workspace := hoptest.Decode[auth.Workspace](t, hop.Post(t, "/api/workspaces", fmt.Sprintf(`{"name":%q}`, text)), http.StatusCreated).ID
+	code := hop.Shorten(t, `"url":%q,"title":%[2]q,"tags":[%[2]q],"folder":%[2]q,"workspace":%q`, "https://example.com/"+text, text, workspace).ShortCode
+	hop.Get(t, "/"+code+"?utm_source="+url.QueryEscape(text), "User-Agent", text+"bot")
+	hop.AwaitClicks(t, code, 1)
+	hop.Post(t, "/api/reports", fmt.Sprintf(`{"code":%q,"reason":%q}`, code, text))
+	tab := hop.NewTab().SignIn(t, hop.Key)
+	for _, path := range []string{"links", "links?q=" + url.QueryEscape(text), "links/" + code + "?bots=include", "links/" + code + "/edit", "labels", "analytics?bots=include", "audit", "review", "workspaces"} {
+		page := tab.Open(t, "/app/w/"+workspace+"/"+path).Shows(t, http.StatusOK, "&lt;i id=x&gt;")
+		if policy := page.Header.Get("Content-Security-Policy"); strings.Contains(page.Body, "<i id") || !strings.HasPrefix(policy, "default-src 'none'") || strings.Contains(policy, "unsafe") {
+			t.Errorf("%s is not safe: %s", path, policy)
+		}
+	}
+	tab.Open(t, "/app/w/"+workspace+"/analytics/download?file=report&bots=include").Shows(t, http.StatusOK, `utmSource,"'=`)
+}
+
+func TestOnlyCurrentAssetsAreCached(t *testing.T) {
+	tab := start(t).NewTab()
+	home := tab.Open(t, "/")
+	for path, want := range map[string]string{
+		home.Find(t, `href="([^"]+\.css)"`): "public, max-age=31536000, immutable", "/assets/old/hop.css": "no-store", "/assets/old/none": "no-store", "/": "no-store", "/app/": "no-store",
+	} {
+		if got := tab.Open(t, path).Header.Get("Cache-Control"); got != want {
+			t.Errorf("%s has %q, want %q", path, got, want)
+		}
+	}
+}
+
+// dump returns every key and record in the table.
+func dump(t *testing.T, hop hoptest.Server) string {
+	var all strings.Builder
+	for _, item := range items(t, hop) {
+		fmt.Fprintf(&all, "%v %v %s\n", item.Key, item.Index, item.Data)
+	}
+	return all.String()
+}

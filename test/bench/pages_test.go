@@ -1,0 +1,54 @@
+package bench_test
+
+import (
+	"cmp"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"hop/internal/aggregate"
+	"hop/internal/click"
+	"hop/internal/demo"
+	"hop/internal/link"
+	"hop/internal/store"
+	"hop/test/hoptest"
+)
+
+// BenchmarkPages times each page in a workspace of 100,000 links, with the demo's clicks.
+func BenchmarkPages(b *testing.B) {
+	const runs = 21
+	data := b.TempDir()
+	onFolder(b, data, func(st *store.Store) error {
+		now := time.Now()
+		return cmp.Or(seed(b, st, link.DefaultWorkspace, 100_000), demo.Fill(b.Context(), st, now),
+			st.PendingBatches(b.Context(), func(batches []click.Batch) error {
+				return aggregate.New(st, time.Now, time.Hour).Apply(b.Context(), batches)
+			}))
+	})
+	hop := serve(b, data)
+	tab := hop.NewTab().SignIn(b, hop.Key)
+	assets := regexp.MustCompile(`/assets/[^"]+\.(css|js|svg)`).FindAllString(tab.Open(b, "/app").Body, 3)
+	tab.Headers = []string{"Accept-Encoding", "gzip"}
+	var assetBytes int
+	for _, path := range assets {
+		assetBytes += len(tab.Open(b, path).Body)
+	}
+	for _, path := range strings.Fields(`links links?q=nothing links/docs links/docs/edit labels analytics analytics?days=365 analytics?tag=ads analytics?country=US audit`) {
+		b.Run(path, func(b *testing.B) {
+			var times []time.Duration
+			var page hoptest.Page
+			for range runs {
+				began := time.Now()
+				page = tab.Open(b, "/app/w/default/"+path)
+				times = append(times, time.Since(began))
+				page.Has(b, http.StatusOK)
+			}
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(slices.Sorted(slices.Values(times))[runs/2].Seconds()*1000, "median-ms")
+			b.ReportMetric(float64(len(page.Body)+assetBytes)/1000, "KB-with-assets")
+		})
+	}
+}

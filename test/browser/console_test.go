@@ -1,0 +1,166 @@
+//go:build stack
+
+package browser_test
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"path"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/chromedp"
+
+	"hop/internal/table/tabletest"
+	"hop/test/hoptest"
+)
+
+func start(t *testing.T, environ ...string) hoptest.Server {
+	return hoptest.Start(t, tabletest.Bolt(t), append(environ, "HOP_BASE_URL=")...)
+}
+
+// startSite returns the address of a target that shows its query.
+func startSite(t *testing.T) string {
+	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { _, _ = fmt.Fprint(w, "Arrived with ", r.URL.RawQuery) }))
+	t.Cleanup(site.Close)
+	return site.URL
+}
+
+func TestALinksLife(t *testing.T) {
+	hop, site := start(t), startSite(t)
+	b := newBrowser(t, hop.Client)
+	b.signIn(hop.Key)
+	b.sees("No links yet")
+	b.inspect("links-empty")
+	b.fill("longUrl", site+"/?a=1+2#top")
+	b.click("Options", "UTM parameters")
+	b.fill("new-utm_source", "news letter")
+	b.fill("customCode", "not/a/code\r")
+	b.sees("A code has 1 to 64")
+	b.inspect("links-refused")
+	b.fill("customCode", "life\r")
+	b.sees("Your link is ready")
+	b.inspect("link-new")
+	b.click("Copy", "Copied")
+
+	b.open("/life", "Arrived with a=1+2&utm_source=news%20letter")
+	hop.AwaitClicks(t, "life", 1)
+	b.open("/app", "1 click")
+	b.click("1 click", "Asia/")
+	b.click("Firefox", "Browser: Firefox")
+	b.sees("Clicks 1")
+
+	b.click("Edit", "UTM parameters")
+	b.inspect("editor")
+	b.fill("edit-utm_source", "print")
+	b.fill("password", "open sesame\r")
+	b.sees("Saved.")
+	b.open("/life", "needs a password")
+	b.inspect("password")
+	b.fill("password", "wrong\r")
+	b.sees("That is not the password")
+	b.fill("password", "open sesame\r")
+	b.sees("Arrived with a=1+2&utm_source=print")
+
+	b.open("/app", "/life")
+	b.click("Select all", "Move to folder")
+	b.click("Delete", "Deleted 1 link")
+	b.inspect("links-deleted")
+	hop.Closed(t, "life", http.StatusGone, "link_deleted")
+	b.click("Undo", "Restored 1 link")
+	b.open("/life", "needs a password")
+}
+
+func TestAVisitorShortensAndTheOperatorTakesDown(t *testing.T) {
+	hop := start(t, "HOP_CHALLENGE_AFTER=0", "HOP_ABUSE_CONTACT=abuse@example.com")
+	visitor := newBrowser(t, hop.Client)
+	visitor.open("/", "Make a long link short")
+	hoptest.Await(t, "the focus", func() bool {
+		name, _ := eval[string](visitor, `document.cookie && performance.getEntriesByType("navigation")[0].type + document.activeElement.name`)
+		return name == "reloadlongUrl"
+	})
+	visitor.inspect("home")
+	if found, err := chromedp.Call(visitor.ctx, page.GetInstallabilityErrors, cdp.Empty{}); err != nil || len(found.InstallabilityErrors) > 0 {
+		t.Errorf("it cannot be installed: %s (%v)", fmt.Sprint(found.InstallabilityErrors), err)
+	}
+	visitor.do(chromedp.KeyEvent("prize.example/claim\r"))
+	visitor.sees("Your link is ready") // which took a solved challenge
+	visitor.inspect("private")
+	private := visitor.value(".private input")
+	code := path.Base(strings.Split(private, "#")[0])
+
+	other := newBrowser(t, hop.Client)
+	other.open("/app/manage/"+code, "Private address")
+	other.inspect("unlock")
+	other.open("/"+code+"+", "leads to prize.example")
+	other.click("Report this link", "What is wrong")
+	other.inspect("preview")
+	other.fill("reason", "It asks for a card.")
+	other.click("Send the report", "Thank you")
+	other.open(private, "Your private address")
+	if strings.Contains(must[string](other, "location.href")+hop.Log.String(), "hop_link_") {
+		t.Error("the token is in the address bar or the log")
+	}
+
+	other.signIn(hop.Key)
+	other.click("Review", "It asks for a card.")
+	other.fill("reason", "Phishing")
+	other.click("Take down and block", "Nothing to review")
+	other.click("Blocklist", "prize.example")
+	other.inspect("blocklist")
+	visitor.open("/"+code, "taken down")
+	visitor.open(private, "Taken down: Phishing")
+}
+
+func TestAMemberSignsIn(t *testing.T) {
+	provider := hoptest.StartProvider(t)
+	hop := start(t, append(provider.Settings(), "HOP_PUBLIC=false")...)
+	operator := newBrowser(t, hop.Client)
+	operator.signIn(hop.Key)
+	operator.click("Members", "No members yet")
+	operator.fill("email", "member@example.com\r")
+	operator.sees("has the role editor")
+	operator.inspect("members")
+	operator.click("Keys", "No keys yet")
+	operator.fill("name", "Newsletter\r")
+	operator.sees("Copy it now")
+	operator.inspect("key-new")
+	operator.click("Done", "Revoke")
+	operator.inspect("keys")
+
+	member := newBrowser(t, hop.Client)
+	member.open("/app/w/default/account", "Continue with your account")
+	member.inspect("sign-in")
+	provider.Expect("member@example.com")
+	member.click("Continue with your account", "This browser")
+	member.inspect("account")
+	bookmarklet := must[string](member, `document.querySelector("[data-bookmarklet]").getAttribute("href")`)
+	site := startSite(t)
+	member.open(site+"/?x=1&y=2", "Arrived")
+	member.open(must[string](member, `{ let to; const open = a => to = a; `+strings.TrimPrefix(bookmarklet, "javascript:")+`; to }`), "No links yet")
+	if got := member.value("[name=longUrl]"); got != site+"/?x=1&y=2" {
+		t.Errorf("the bookmarklet brought %q", got)
+	}
+
+	operator.click("Members", "Joined")
+	operator.click("Remove", "The member is removed")
+	member.click("Analytics", "Continue with your account")
+}
+
+func TestTheDemosPages(t *testing.T) {
+	_, hop := hoptest.Serve(t, hoptest.Command(nil, "make", "demo", "ADDR=127.0.0.1:0"))
+	hoptest.Await(t, "the clicks", func() bool { return hop.As("demo").Info(t, "webinar").Clicks > 0 })
+	b := newBrowser(t, hop)
+	b.signIn("demo")
+	for name, text := range map[string]string{
+		"links": "Sample spring sale", "links?q=nothing": "No matches", "links/launch?days=90": "Recent clicks", "analytics": "Top links",
+		"analytics?days=1&country=US": "Country: United States", "labels": "Campaigns", "audit": "link.create", "review": "made-up report",
+		"workspaces": "Anonymous links", "missing": "nothing here",
+	} {
+		b.open("/app/w/default/"+name, text)
+		b.inspect("demo-" + strings.NewReplacer("/", "-", "?", "-", "&", "-").Replace(name))
+	}
+}
