@@ -9,7 +9,7 @@
  * @returns {T[]}
  */
 function all(type, selector, within = document) {
-  return [...within.querySelectorAll(selector)].filter((element) => element instanceof type);
+  return [...within.querySelectorAll(selector)].flatMap((element) => (element instanceof type ? [element] : []));
 }
 
 /**
