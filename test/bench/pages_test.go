@@ -3,6 +3,7 @@ package bench_test
 import (
 	"cmp"
 	"net/http"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,10 +11,12 @@ import (
 	"time"
 
 	"hop/internal/aggregate"
+	"hop/internal/cli"
 	"hop/internal/click"
 	"hop/internal/demo"
 	"hop/internal/link"
 	"hop/internal/store"
+	"hop/internal/table/bolt"
 	"hop/test/hoptest"
 )
 
@@ -21,16 +24,21 @@ import (
 func BenchmarkPages(b *testing.B) {
 	const runs = 21
 	data := b.TempDir()
-	onFolder(b, data, func(st *store.Store) error {
-		now := time.Now()
-		return cmp.Or(seed(b, st, link.DefaultWorkspace, 100_000), demo.Fill(b.Context(), st, now),
-			st.PendingBatches(b.Context(), func(batches []click.Batch) error {
-				return aggregate.New(st, time.Now, time.Hour).Apply(b.Context(), batches)
-			}))
-	})
+	onFolder(b, data, func(st *store.Store) error { return seed(b, st, link.DefaultWorkspace, 100_000) })
+	t, err := bolt.Open(filepath.Join(data, cli.TableFile))
+	if err != nil {
+		b.Fatal(err)
+	}
+	st := store.New(t)
+	count := func(batches []click.Batch) error {
+		return aggregate.New(st, time.Now, time.Hour).Apply(b.Context(), batches)
+	}
+	if err := cmp.Or(demo.Fill(b.Context(), st, time.Now()), st.PendingBatches(b.Context(), count), t.Close()); err != nil {
+		b.Fatal(err)
+	}
 	hop := serve(b, data)
 	tab := hop.NewTab().SignIn(b, hop.Key)
-	assets := regexp.MustCompile(`/assets/[^"]+\.(css|js|svg)`).FindAllString(tab.Open(b, "/app").Body, 3)
+	assets := regexp.MustCompile(`/assets/[^"]+\.(css|js|svg)`).FindAllString(tab.Open(b, "/app/w/default/analytics").Shows(b, http.StatusOK, "Top links").Body, 3)
 	tab.Headers = []string{"Accept-Encoding", "gzip"}
 	var assetBytes int
 	for _, path := range assets {

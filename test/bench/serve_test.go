@@ -96,7 +96,7 @@ func each(n, workers int, do func(i int) error) error {
 // seed stores the links l0, l1 and so on.
 func seed(b *testing.B, st *store.Store, workspace string, links int) error {
 	return each(links, 2000, func(i int) error {
-		l := link.Link{Address: link.Address{Code: fmt.Sprint("l", i)}, CreatedAt: time.Now(), Options: link.Options{Target: target, RedirectStatus: http.StatusFound}}
+		l := link.Link{Address: link.Address{Code: fmt.Sprint("l", i)}, CreatedAt: time.Now().AddDate(-1, 0, 0), Options: link.Options{Target: target, RedirectStatus: http.StatusFound}}
 		l.Workspace = workspace
 		l.ID, l.Host = link.NewID(l.CreatedAt), "example.com"
 		_, err := st.ClaimCode(b.Context(), store.Claim{Link: l, Act: auth.Caller{Role: auth.Operator}.Did("link.create", l.CreatedAt)})
