@@ -139,6 +139,8 @@ func (s Service) name(ctx context.Context, sc *scope, ids []string) error {
 type Report struct {
 	stats.Report
 	Previous stats.Report
+	// Uneven means that one of the two periods lacks clicks, so that they cannot be compared.
+	Uneven bool
 	// Top is the most clicked links. With the clicks of all others, they sum to Clicks.
 	Top []TopLink
 	// Pending means that the cache has lately served the link, or one of Top.
@@ -158,8 +160,9 @@ func (s Service) Report(ctx context.Context, caller auth.Caller, q Query) (r Rep
 	if err != nil {
 		return r, err
 	}
-	previous := q.Period.Previous()
+	previous := q.Period.Previous(s.Now())
 	sums := []*stats.Sum{stats.NewSum(q.Period, q.WithBots), stats.NewSum(previous, q.WithBots)}
+	gaps := len(sc.gaps)
 	if q.Filtered() {
 		err = s.addClicks(ctx, sc, q, previous, sums)
 	} else {
@@ -170,7 +173,7 @@ func (s Service) Report(ctx context.Context, caller auth.Caller, q Query) (r Rep
 	if err != nil {
 		return r, err
 	}
-	r = Report{Report: sums[0].Report(), Previous: sums[1].Report(), Gaps: sc.gaps}
+	r = Report{Report: sums[0].Report(), Previous: sums[1].Report(), Uneven: len(sc.gaps) > gaps, Gaps: sc.gaps}
 	return r, s.addTop(ctx, sc, q, &r)
 }
 

@@ -47,7 +47,7 @@ type Analytics struct {
 	Gaps     []string  `json:"gaps" nullable:"false" doc:"Where the report had to stop short, a sentence each."`
 }
 
-// Previous is as many days just before a report's period.
+// Previous is as many days just before a report's period, and only as far into them as the period has come.
 type Previous struct {
 	From     string `json:"from" format:"date"`
 	To       string `json:"to" format:"date"`
@@ -72,7 +72,7 @@ func (a *API) analytics(ctx context.Context, caller auth.Caller, r *Selection) (
 	if err != nil {
 		return nil, err
 	}
-	before := q.Period.Previous()
+	before := q.Period.Previous(now)
 	out := Analytics{
 		Stats:    showStats(q.Period, report.Report, now, report.Pending),
 		Previous: Previous{before.From.Format(time.DateOnly), before.To.Format(time.DateOnly), report.Previous.Clicks, report.Previous.Visitors},

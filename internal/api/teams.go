@@ -90,7 +90,7 @@ func (a *API) revokeKey(ctx context.Context, caller auth.Caller, r *onID) (*noth
 }
 
 func (a *API) invite(ctx context.Context, caller auth.Caller, r *request[NewMember]) (*response[auth.Member], error) {
-	return respond(a.team.Invite(ctx, caller, r.Body.Email, r.Body.Workspace, r.Body.Role))
+	return respond(a.team.Invite(ctx, caller, r.Body.Email, r.Body.Workspace, r.Body.Role, false))
 }
 
 func (a *API) removeMember(ctx context.Context, caller auth.Caller, r *onID) (*nothing, error) {

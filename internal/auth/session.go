@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/hex"
+	"slices"
 	"strings"
 	"time"
 
@@ -128,7 +129,7 @@ func (a *Authenticator) Resume(ctx context.Context, token string, now time.Time)
 		return i, ErrNoSession
 	}
 	if i.Session, err = a.store.Session(ctx, sessionID(token)); err == nil && now.Before(i.Session.Until) {
-		i.Name, i.Callers, err = a.rights(ctx, i.Session.Owner)
+		i.Name, i.Callers, err = a.rights(ctx, i.Session)
 	}
 	if err != nil || len(i.Callers) == 0 {
 		return Identity{}, cmp.Or[error](err, ErrNoSession)
@@ -136,9 +137,14 @@ func (a *Authenticator) Resume(ctx context.Context, token string, now time.Time)
 	return i, nil
 }
 
-func (a *Authenticator) rights(ctx context.Context, owner string) (name string, callers []Caller, err error) {
+func (a *Authenticator) rights(ctx context.Context, s Session) (name string, callers []Caller, err error) {
+	owner := s.Owner
 	if person, ok := strings.CutPrefix(owner, personOwner); ok {
 		members, err := a.store.Memberships(ctx, person)
+		// A session that has ended with a removal stays ended, since the address may be invited again for someone else.
+		if !slices.ContainsFunc(members, func(m Member) bool { return !m.InvitedAt.After(s.CreatedAt) }) {
+			return "", nil, err
+		}
 		for _, m := range members {
 			name, callers = m.Email, append(callers, m.Caller())
 		}

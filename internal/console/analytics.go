@@ -18,6 +18,7 @@ import (
 	"hop/internal/analytics"
 	"hop/internal/click"
 	"hop/internal/fault"
+	"hop/internal/link"
 	"hop/internal/qr"
 	"hop/internal/sheet"
 	"hop/internal/stats"
@@ -67,7 +68,10 @@ func (v *visit) selection() (q analytics.Query, err error) {
 	from, to, zone := v.query.Get("from"), v.query.Get("to"), v.zone()
 	if days, err := strconv.Atoi(v.days()); err == nil {
 		year, month, day := v.now().In(zone).Date()
-		from = time.Date(year, month, day+1-days, 0, 0, 0, 0, time.UTC).Format(time.DateOnly)
+		if day += 1 - days; days == 365 { // whole months, as its chart has
+			month, day = month-11, 1
+		}
+		from = time.Date(year, month, day, 0, 0, 0, 0, time.UTC).Format(time.DateOnly)
 	}
 	if q.Period, err = stats.ParsePeriod(from, to, zone.String(), stats.Month, v.now()); err != nil {
 		return q, err
@@ -84,6 +88,15 @@ func (v *visit) selection() (q analytics.Query, err error) {
 }
 
 const maxDays = 3653
+
+// lifeURL returns the address of a report on all of l's clicks.
+func (v *visit) lifeURL(l *link.Link) string {
+	query, now := url.Values{}, v.now().In(v.zone())
+	if days := int(now.Sub(l.CreatedAt).Hours()/24) + 1; days >= 30 {
+		query.Set("from", now.AddDate(0, 0, -min(days, maxDays-1)).Format(time.DateOnly))
+	}
+	return withQuery(v.linkURL(l), query) + "#analytics"
+}
 
 func (v *visit) readReport() (r report, err error) {
 	r.period = form{id: "period", values: url.Values{"from": {v.query.Get("from")}, "to": {v.query.Get("to")}}}

@@ -127,6 +127,12 @@ func (c *console) serve(w http.ResponseWriter, r *http.Request, p page) {
 		err = v.answer(p)
 	}
 	switch {
+	case errors.Is(err, auth.ErrNoSession) && v.posted != nil:
+		back := v.here("url", v.posted.Get("longUrl"), "title", v.posted.Get("title"))
+		if v.posted.Get("form") != "new" || len(back) > 2000 {
+			back = v.here()
+		}
+		_ = v.done(withQuery("/app/signin", url.Values{"next": {back}}), "Your session had ended, so nothing was saved.")
 	case errors.Is(err, auth.ErrNoSession):
 		_ = v.redirect(withQuery("/app/signin", url.Values{"next": {r.URL.RequestURI()}}))
 	case err != nil:

@@ -83,7 +83,8 @@ func createInWorkspace(v *visit) error {
 	return v.done(v.linkURL(result.Link), "Your link is ready.")
 }
 
-var sharedURL = regexp.MustCompile(`(?i)https?://\S+`)
+// sharedURL ends before a sentence's punctuation, and takes brackets only in pairs.
+var sharedURL = regexp.MustCompile(`(?i)https?://(?:[^\s()<>"]|\([^\s()]*\))*(?:[^\s()<>".,;:!?'\]’”»。]|\([^\s()]*\))`)
 
 // share shortens what another app has shared. Android sends the address within text, and seldom as url.
 func share(v *visit) error {

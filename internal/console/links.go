@@ -64,17 +64,22 @@ func (v *visit) bulkAction() (do func(code string) (*link.Link, error), did stri
 			return l, err
 		}
 	}
-	tags, err := splitTags(v.posted.Get("label"))
-	if err == nil && len(tags) == 0 {
-		err = fault.New(fault.Invalid, "invalid_tags", "Type a tag first.")
+	var missing error
+	label := strings.TrimSpace(v.posted.Get("label"))
+	if label == "" {
+		missing = fault.New(fault.Invalid, "invalid_request", "Type a tag or folder first.")
 	}
+	tags, err := splitTags(label)
+	err = cmp.Or(missing, err)
 	switch v.posted.Get("action") {
 	case "tag":
 		return func(code string) (*link.Link, error) { return v.links.Tag(v.ctx, v.caller, code, tags, nil) }, "Tagged", fault.In("label", err)
 	case "untag":
 		return func(code string) (*link.Link, error) { return v.links.Tag(v.ctx, v.caller, code, nil, tags) }, "Untagged", fault.In("label", err)
 	case "move":
-		return set(shorten.Fields{Folder: new(v.posted.Get("label"))}), "Moved", nil
+		return set(shorten.Fields{Folder: new(label)}), "Moved", fault.In("label", missing)
+	case "unfile":
+		return set(shorten.Fields{Folder: new("")}), "Moved", nil
 	case "disable":
 		return set(shorten.Fields{Disabled: new(true)}), "Switched off", nil
 	case "enable":

@@ -96,6 +96,9 @@ func changeRules(v *visit) (err error) {
 		return strings.FieldsFunc(v.posted.Get(name), func(r rune) bool { return r == ',' || r == ';' || unicode.IsSpace(r) })
 	}
 	change := moderate.RulesChange{Block: typed("block"), AddWords: typed("addWords"), Unblock: v.posted["unblock"], RemoveWords: v.posted["removeWords"]}
+	if name := v.posted.Get("form"); name != "" && len(typed(name)) == 0 {
+		return fault.In(name, fault.New(fault.Invalid, "invalid_request", "Type something to block first."))
+	}
 	if v.posted.Has("paused") {
 		change.Paused = new(v.posted.Get("paused") == "true")
 	}

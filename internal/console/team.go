@@ -73,7 +73,7 @@ func changeMembers(v *visit) error {
 		}
 		return v.done(v.here(), "The member is removed. Keys that they made still work.")
 	}
-	m, err := v.team.Invite(v.ctx, v.caller, v.posted.Get("email"), v.workspace.ID, auth.Role(v.posted.Get("role")))
+	m, err := v.team.Invite(v.ctx, v.caller, v.posted.Get("email"), v.workspace.ID, auth.Role(v.posted.Get("role")), v.posted.Get("form") == "invite")
 	if err != nil {
 		return err
 	}

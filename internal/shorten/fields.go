@@ -170,7 +170,7 @@ func applyDates(f Fields, o *link.Options, now time.Time) error {
 	case f.TTL != nil:
 		o.TTL, o.ExpiresAt = *f.TTL, now.Add(time.Duration(*f.TTL)*time.Second)
 	case expiryGiven && !o.ExpiresAt.After(now):
-		return refuse("expiresAt", "expiresAt %s is not in the future.", o.ExpiresAt.Format(time.RFC3339))
+		return refuse("expiresAt", "The expiry, %s, is not in the future.", o.ExpiresAt.Format(time.RFC3339))
 	case f.ExpiresAt != nil:
 		o.TTL = 0
 	}

@@ -121,10 +121,15 @@ func nextHour(t time.Time) time.Time {
 // Days returns how many the period has.
 func (p *Period) Days() int { return int(p.To.Sub(p.From)/(24*time.Hour)) + 1 }
 
-// Previous returns as many days just before the period, as one interval.
-func (p *Period) Previous() Period {
+// Previous returns as many days just before the period, as one interval. While the period
+// is unfinished, that ends as far into them, so that like is compared with like.
+func (p *Period) Previous(now time.Time) Period {
 	previous := Period{From: p.From.AddDate(0, 0, -p.Days()), To: p.From.AddDate(0, 0, -1), Zone: p.Zone}
-	previous.bounds = []time.Time{previous.startOf(previous.From), p.Start()}
+	start, end := previous.startOf(previous.From), p.Start()
+	if alike := start.Add(max(now.Sub(p.Start()), 0)).Truncate(click.Quarter).Add(click.Quarter); now.Before(p.End()) && alike.Before(end) {
+		end = alike
+	}
+	previous.bounds = []time.Time{start, end}
 	return previous
 }
 

@@ -11,8 +11,8 @@ import (
 // errOwnMembership keeps a workspace's last owner from locking everyone out.
 var errOwnMembership = fault.New(fault.Forbidden, "own_membership", "You cannot change your own membership. Ask another owner.")
 
-// Invite lets whoever signs in with a verified address into a workspace, or gives a member another role.
-func (s Service) Invite(ctx context.Context, caller auth.Caller, email, workspace string, role auth.Role) (auth.Member, error) {
+// Invite lets whoever signs in with a verified address into a workspace, or unless onlyNew gives a member another role.
+func (s Service) Invite(ctx context.Context, caller auth.Caller, email, workspace string, role auth.Role, onlyNew bool) (auth.Member, error) {
 	email, err := auth.ParseEmail(email)
 	w, workspaceErr := s.toJoin(ctx, caller, workspace, role)
 	secret, secretErr := s.Store.EnsureSecret(ctx)
@@ -26,6 +26,8 @@ func (s Service) Invite(ctx context.Context, caller auth.Caller, email, workspac
 		}
 		if m.ID == "" || !m.RemovedAt.IsZero() {
 			*m = auth.Member{ID: id, Email: email, Workspace: w.ID, InvitedAt: s.now()}
+		} else if onlyNew {
+			return fault.In("email", fault.New(fault.Conflict, "already_member", "%s is a member already, with the role %s.", email, m.Role))
 		}
 		m.Role = role
 		return nil

@@ -51,8 +51,9 @@ func TestRollupsAndSingleClicksAgree(t *testing.T) {
 		}
 		count(t, hop, fmt.Sprint(source), clicks)
 	}
+	hop.Clock.Advance(12 * time.Hour) // so that the period is over, and is compared with a whole one
 	for _, scope := range []string{"", "tag=t", "code=" + links[0].ShortCode} {
-		query := scope + "&tz=Europe/Berlin&from=2030-03-30&interval=hour"
+		query := scope + "&tz=Europe/Berlin&from=2030-03-30&to=2030-03-31&interval=hour"
 		rolled, filtered := hop.Analytics(t, query), hop.Analytics(t, query+"&os=same")
 		before := hop.Analytics(t, scope+"&tz=Europe/Berlin&from=2030-03-28&to=2030-03-29")
 		if !reflect.DeepEqual(rolled, filtered) || rolled.Clicks == 0 || rolled.Previous != (api.Previous{From: before.From, To: before.To, Clicks: before.Clicks, Visitors: before.Visitors}) {
@@ -100,5 +101,20 @@ func TestATokenGetsOnlyItsOwnLinksReport(t *testing.T) {
 	hop.As(l.ManageToken).Analytics(t, "code="+l.ShortCode)
 	for _, path := range []string{"/api/analytics", "/api/analytics?tag=t", "/api/clicks"} {
 		hop.As(l.ManageToken).Get(t, path).Refused(t, http.StatusForbidden, "forbidden")
+	}
+}
+
+func TestAnUnfinishedDayIsComparedWithAsMuchOfTheLast(t *testing.T) {
+	hop := start(t)
+	hop.Clock.Set(time.Date(2030, 3, 1, 0, 30, 0, 0, time.UTC))
+	code := hop.Shorten(t, "").ShortCode
+	for range 30 {
+		hop.Follows(t, "/"+code, "")
+		hop.Clock.Advance(time.Hour)
+	}
+	hop.AwaitClicks(t, code, 30)
+	hop.Clock.Advance(-time.Hour)
+	if a := hoptest.Decode[api.Analytics](t, hop.Get(t, "/api/analytics?from=2030-03-02"), http.StatusOK); a.Clicks != 6 || a.Previous.Clicks != 6 {
+		t.Errorf("%d clicks against %d", a.Clicks, a.Previous.Clicks)
 	}
 }

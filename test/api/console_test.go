@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -214,4 +215,30 @@ func dump(t *testing.T, hop hoptest.Server) string {
 		fmt.Fprintf(&all, "%v %v %s\n", item.Key, item.Index, item.Data)
 	}
 	return all.String()
+}
+
+func TestASessionStaysEndedWhenItsAddressIsInvitedAgain(t *testing.T) {
+	provider := hoptest.StartProvider(t)
+	hop := start(t, provider.Settings()...)
+	member, tab := hop.Invite(t, "default", "it@example.com", auth.Viewer), hop.NewTab()
+	tab.SignInAs(t, provider, "it@example.com").Shows(t, http.StatusOK, "No links yet")
+	hop.Clock.Advance(time.Minute)
+	other := hop.NewWorkspace(t)
+	second := hop.Invite(t, other, "it@example.com", auth.Viewer)
+	tab.Open(t, "/app/w/"+other+"/links").Shows(t, http.StatusOK, "No links yet")
+	for _, m := range []auth.Member{member, second} {
+		hop.Do(t, http.MethodDelete, "/api/members/"+m.ID, "").Has(t, http.StatusNoContent)
+	}
+	hop.Invite(t, "default", "it@example.com", auth.Owner)
+	tab.Open(t, "/app/w/default/links").Shows(t, http.StatusOK, "Sign in with the key")
+}
+
+func TestASharedSentenceLosesItsPunctuation(t *testing.T) {
+	hop := start(t)
+	for text, want := range map[string]string{
+		"Read this (https://example.com/a).":    "https://example.com/a",
+		"“https://example.com/Go_(game)”, then": "https://example.com/Go_(game)",
+	} {
+		hop.Follows(t, "/"+path.Base(hop.NewTab().Submit(t, "/app/share", "text", text).Path), want)
+	}
 }

@@ -86,10 +86,12 @@ func teamPages(t *testing.T, admin Client) {
 	owner.Open(t, in+"/links?q=nothing").Shows(t, http.StatusOK, "No matches")
 
 	owner.Submit(t, in+"/links", "form", "bulk", "action", "move", "label", "Print", "code", code).Shows(t, http.StatusOK, "Moved 1 link.")
+	owner.Submit(t, in+"/links", "form", "bulk", "action", "move", "label", " ", "code", code).Shows(t, http.StatusBadRequest, "Type a tag or folder")
 	owner.Submit(t, in+"/links", "form", "bulk", "action", "delete", "code", code, "code", "missing").
 		Shows(t, http.StatusNotFound, "Deleted 1 of 2 links.", "Not /missing", "Undo")
 	owner.Submit(t, in+"/links", "action", "restore", "code", code).Shows(t, http.StatusOK, "Restored 1 link.")
 	owner.Submit(t, in+"/members", "form", "invite", "email", "new@example.com", "role", "viewer").Shows(t, http.StatusOK, "has the role viewer")
+	owner.Submit(t, in+"/members", "form", "invite", "email", "new@example.com", "role", "owner").Shows(t, http.StatusConflict, "a member already, with the role viewer")
 	owner.Open(t, in+"/audit?code="+code).Shows(t, http.StatusOK, "link.edit", "folder: Print", "Laptop (key)")
 	owner.Open(t, in+"/audit").Shows(t, http.StatusOK, "workspace.create")
 
@@ -98,7 +100,7 @@ func teamPages(t *testing.T, admin Client) {
 	owner.Submit(t, in+"/account").Shows(t, http.StatusOK, "This browser")
 	second.Open(t, in+"/links").Shows(t, http.StatusOK, "Sign in with the key")
 	operator.Submit(t, in+"/keys", "revoke", operator.Open(t, in+"/keys").Find(t, `name="revoke" value="(\w+)"`)).Shows(t, http.StatusOK, "revoked")
-	owner.Open(t, in+"/links").Shows(t, http.StatusOK, "Sign in with the key")
+	owner.Submit(t, in+"/links", "form", "new", "longUrl", "kept.example").Shows(t, http.StatusOK, "Sign in with the key", "nothing was saved", "kept.example")
 }
 
 func operatorPages(t *testing.T, admin Client) {
