@@ -17,7 +17,7 @@ DYNAMODB_LOCAL = http://127.0.0.1:8000
 SAM_LOCAL = --docker-network hop --env-vars events/local-env.json --parameter-overrides Architecture=$(ARCHITECTURE)
 export PATH := $(CURDIR)/.tools/bin:$(CURDIR)/.tools/sam/bin:$(PATH)
 
-.PHONY: help run demo generate test test-stack test-browser test-dynamodb bench lint validate build deploy dynamodb sam-api sam-invoke clean FORCE
+.PHONY: help run demo generate test test-stack test-browser test-dynamodb bench lint validate build dist deploy dynamodb sam-api sam-invoke clean FORCE
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "%-14s %s\n", $$1, $$2}' Makefile
@@ -62,6 +62,9 @@ validate: .tools/sam/bin ## Check the template, and build it as a deploy does
 
 build: bin/hop $(FUNCTIONS:%=build/%/bootstrap) ## Build bin/hop, and the functions for ARCH
 
+PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 windows-arm64
+dist: $(PLATFORMS:%=dist/hop-%) ## Pack hop and the manual into dist/, for each of PLATFORMS (git)
+
 deploy: bin/hop .tools/sam/bin ## Deploy into your AWS account as the stack STACK
 	ARCH=$(ARCH) sam build
 	HOP_ARCHITECTURE=$(ARCHITECTURE) bin/hop deploy --stack $(STACK)
@@ -84,13 +87,20 @@ sam-invoke: dynamodb .tools/sam/bin ## Invoke a function in a container with EVE
 		--event $(EVENT) $(SAM_LOCAL)
 
 clean: ## Remove what was built, but not the data
-	rm -rf bin build .aws-sam .tools
+	rm -rf bin build dist .aws-sam .tools
 
 bin/%: FORCE
 	@go build -trimpath -o $@ ./cmd/$*
 
 build/%/bootstrap: FORCE
 	$(LAMBDA_BUILD) -o $@ ./functions/$*
+
+# git packs both kinds of archive, so that nothing else has to be installed.
+dist/hop-%: PROGRAM = dist/$*/hop$(if $(findstring windows,$*),.exe)
+dist/hop-%: FORCE
+	CGO_ENABLED=0 GOOS=$(firstword $(subst -, ,$*)) GOARCH=$(lastword $(subst -, ,$*)) go build -trimpath -ldflags '-s -w' -o $(PROGRAM) ./cmd/hop
+	git archive --prefix=hop-$*/ --add-file=$(PROGRAM) --output=$@.$(if $(findstring windows,$*),zip,tar.gz) HEAD README.md docs
+	rm -r dist/$*
 
 # `sam build` calls this for each function in the template.
 build-%Function:

@@ -268,6 +268,7 @@ Resources:
       Events:
         PostShorten: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: /api/shorten}}
         PostLinksBulk: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: /api/links/bulk}}
+        PostLinksImport: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: /api/links/import}}
         GetChallenge: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /api/challenge}}
       Policies:
         - Statement:
@@ -288,7 +289,7 @@ Resources:
               Resource: !GetAtt Table.Arn
               Condition:
                 ForAllValues:StringLike:
-                  dynamodb:LeadingKeys: ["link#*", "audit#*", "creator#*", "receipt#*", "config#secret"]
+                  dynamodb:LeadingKeys: ["link#*", "audit#*", "creator#*", "receipt#*", "uses#*", "config#secret"]
             - Effect: Allow
               Action: [dynamodb:UpdateItem]
               Resource: !GetAtt Table.Arn
@@ -477,7 +478,7 @@ Resources:
               Resource: !GetAtt Table.Arn
               Condition:
                 ForAllValues:StringLike:
-                  dynamodb:LeadingKeys: ["link#*", "ban#*", "case#*", "creator#*", "uses#*", "clicks#*", "stats#*"]
+                  dynamodb:LeadingKeys: ["ban#*", "case#*", "creator#*", "uses#*", "clicks#*", "stats#*"]
 
   ConsoleFunction:
     Type: AWS::Serverless::Function
@@ -537,7 +538,7 @@ Resources:
               Resource: !GetAtt Table.Arn
               Condition:
                 ForAllValues:StringLike:
-                  dynamodb:LeadingKeys: ["link#*", "audit#*", "creator#*", "key#*", "member#*", "session#*", "workspace#*", "ban#*", "config#rules", "config#secret"]
+                  dynamodb:LeadingKeys: ["link#*", "audit#*", "creator#*", "uses#*", "key#*", "member#*", "session#*", "workspace#*", "ban#*", "config#rules", "config#secret"]
             - Effect: Allow
               Action: [dynamodb:UpdateItem]
               Resource: !GetAtt Table.Arn

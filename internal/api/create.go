@@ -68,7 +68,7 @@ type NewLinks struct {
 type row struct{ json.RawMessage }
 
 func (row) Schema(huma.Registry) *huma.Schema {
-	return &huma.Schema{Description: "The body of a create."}
+	return &huma.Schema{Description: "A NewLink, or in an import an ImportRow."}
 }
 
 type bulkRequest struct {
@@ -85,6 +85,9 @@ func (a *API) registerCreate(o operations) {
 	handle(o, "POST /api/links/bulk", "shortenMany", "Make up to 1,000 links", func(ctx context.Context, caller auth.Caller, r *bulkRequest) (*response[Results], error) {
 		return a.createMany(ctx, caller, r, schemas)
 	})
+	handle(o, "POST /api/links/import", "import", "Bring in up to 1,000 links from another shortener", func(ctx context.Context, caller auth.Caller, r *request[ImportBatch[row]]) (*response[Results], error) {
+		return a.importLinks(ctx, caller, r.Body, schemas)
+	}, func(*huma.Operation) { schemas.Schema(reflect.TypeFor[shorten.ImportRow](), true, "") })
 	handle(o, "GET /api/challenge", "challenge", "Get a proof-of-work challenge", a.challenge)
 }
 
@@ -139,7 +142,7 @@ func (a *API) createMany(ctx context.Context, caller auth.Caller, r *bulkRequest
 		return nil, fault.New(fault.Invalid, "too_many_passwords", "One request makes at most %d links with a password.", maxBulkPasswords)
 	}
 	var fresh atomic.Int64
-	eachRow(n, strconv.Itoa, func(i int) {
+	shorten.EachRow(n, strconv.Itoa, func(i int) {
 		if errs[i] == nil {
 			if drafts[i], errs[i] = a.links.Draft(ctx, caller, requests[i]); errs[i] == nil && drafts[i].New() {
 				fresh.Add(1)
@@ -151,7 +154,7 @@ func (a *API) createMany(ctx context.Context, caller auth.Caller, r *bulkRequest
 		return nil, err
 	}
 	results := make([]Result, n)
-	eachRow(n, func(i int) string { return clash(requests[i], i) }, func(i int) {
+	shorten.EachRow(n, func(i int) string { return clash(requests[i], i) }, func(i int) {
 		var result shorten.Result
 		if errs[i] == nil {
 			result, errs[i] = a.links.Commit(ctx, drafts[i])

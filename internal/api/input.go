@@ -100,7 +100,7 @@ func decodeRow[T any](schemas huma.Registry, raw []byte) (value T, err error) {
 		return value, refusal(http.StatusUnprocessableEntity, "row is not valid", result.Errors)
 	}
 	if err != nil {
-		return value, fault.New(fault.Invalid, "invalid_request", "The row is not the body of a create: %.200s.", err.Error())
+		return value, fault.New(fault.Invalid, "invalid_request", "The row is not a link: %.200s.", err.Error())
 	}
 	return value, nil
 }

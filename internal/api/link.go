@@ -20,6 +20,7 @@ type Link struct {
 	Workspace      string         `json:"workspace"`
 	ShortCode      string         `json:"shortCode"`
 	ShortURL       string         `json:"shortUrl"`
+	Aliases        []string       `json:"aliases,omitempty" doc:"More codes of an imported link."`
 	LongURL        string         `json:"longUrl" doc:"Exactly what a visitor gets in Location."`
 	Status         link.Status    `json:"status" enum:"active,scheduled,usedUp,expired,held,disabled,blocked,takenDown,deleted"`
 	CreatedAt      time.Time      `json:"createdAt"`
@@ -34,9 +35,11 @@ type Link struct {
 	Cache          link.CacheMode `json:"cache" enum:"auto,always,never"`
 	HasPassword    bool           `json:"hasPassword"`
 	MaxClicks      int64          `json:"maxClicks,omitempty"`
-	Uses           int64          `json:"uses,omitempty" doc:"How many of maxClicks are gone."`
+	Uses           int64          `json:"uses" doc:"How many of maxClicks are gone."`
 	Disabled       bool           `json:"disabled"`
 	TakedownReason string         `json:"takedownReason,omitempty"`
+	ImportedAt     time.Time      `json:"importedAt,omitzero"`
+	ImportedClicks int64          `json:"importedClicks,omitempty" doc:"Its clicks before the import. They are part of clicks in info and lists, and of no report."`
 	Version        int64          `json:"version" doc:"Counts the link's changes, from 1."`
 }
 
@@ -46,7 +49,7 @@ func (a *API) show(l *link.Link) Link {
 		Status: l.Status(a.now()), CreatedAt: l.CreatedAt, UpdatedAt: l.UpdatedAt, StartsAt: l.StartsAt, ExpiresAt: l.ExpiresAt, TTL: l.TTL,
 		Title: l.Title, Tags: append([]string{}, l.Tags...), Folder: l.Folder, RedirectStatus: l.RedirectStatus,
 		Cache: cmp.Or(l.Cache, link.CacheAuto), HasPassword: l.PasswordHash != "", MaxClicks: l.MaxClicks, Uses: l.Uses,
-		Disabled: l.Disabled, TakedownReason: l.TakedownReason, Version: l.Version,
+		Disabled: l.Disabled, TakedownReason: l.TakedownReason, Version: l.Version, Aliases: l.Aliases, ImportedAt: l.ImportedAt, ImportedClicks: l.ImportedClicks,
 	}
 }
 
@@ -78,6 +81,9 @@ type Field[T any] struct {
 
 // Set returns the Field with that value.
 func Set[T any](value T) Field[T] { return Field[T]{value: &value} }
+
+// Null returns the Field that clears its option.
+func Null[T any]() Field[T] { return Field[T]{null: true} }
 
 // UnmarshalJSON implements json.Unmarshaler.
 func (f *Field[T]) UnmarshalJSON(data []byte) error {

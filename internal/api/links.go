@@ -20,6 +20,13 @@ type listRequest struct {
 	Tag       string      `query:"tag"`
 	Folder    string      `query:"folder"`
 	Status    link.Status `query:"status" enum:"all,active,scheduled,usedUp,expired,held,disabled,blocked,takenDown,deleted" doc:"The default is all but deleted."`
+	Clicks    bool        `query:"clicks" doc:"Also read each link's clicks."`
+}
+
+// ListedLink is a link in a list.
+type ListedLink struct {
+	Link
+	Clicks *int64 `json:"clicks,omitempty" doc:"With clicks=true, as in info."`
 }
 
 type labelsRequest struct {
@@ -73,9 +80,21 @@ func (a *API) registerLinks(o operations) {
 	handle(o, "POST /api/links/bulk/delete", "deleteMany", "Delete up to 1,000 links", a.deleteMany)
 }
 
-func (a *API) list(ctx context.Context, caller auth.Caller, r *listRequest) (*response[List[Link]], error) {
+func (a *API) list(ctx context.Context, caller auth.Caller, r *listRequest) (*response[List[ListedLink]], error) {
 	filter := manage.Filter{Workspace: r.Workspace, Search: r.Search, Tag: r.Tag, Folder: r.Folder, Status: r.Status}
-	return a.respondLinks(a.links.List(ctx, caller, filter, r.Cursor, r.Limit))
+	page, err := a.links.List(ctx, caller, filter, r.Cursor, r.Limit)
+	if err != nil {
+		return nil, err
+	}
+	list := listOf(page, func(l *link.Link) ListedLink { return ListedLink{Link: a.show(l)} })
+	if !r.Clicks {
+		return respond(list, nil)
+	}
+	totals, err := a.store.Totals(ctx, page.Items)
+	for i, total := range totals {
+		list.Items[i].Clicks = new(total.Humans + total.Bots + page.Items[i].ImportedClicks)
+	}
+	return respond(list, err)
 }
 
 func (a *API) labels(of func(*link.Link) []string) func(context.Context, auth.Caller, *labelsRequest) (*response[List[manage.Label]], error) {

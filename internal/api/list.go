@@ -5,9 +5,8 @@ import (
 	"encoding/json"
 	"net/http"
 
-	"golang.org/x/sync/errgroup"
-
 	"hop/internal/link"
+	"hop/internal/shorten"
 	"hop/internal/store"
 	"hop/internal/web"
 )
@@ -45,11 +44,8 @@ func respondList[T any](page store.Page[T], err error) (*response[List[T]], erro
 	return respond(listOf(page, func(item T) T { return item }), err)
 }
 
-const (
-	bulkWorkers = 32
-	// maxRowBytes keeps an answer, whose writes have been made, within the 6 MB that Lambda can send.
-	maxRowBytes = 4 << 20
-)
+// maxRowBytes keeps an answer, whose writes have been made, within the 6 MB that Lambda can send.
+const maxRowBytes = 4 << 20
 
 // Results has one result for each row of a bulk request, in order.
 type Results struct {
@@ -68,25 +64,6 @@ func failure(err error) Result {
 	return Result{Status: p.Status, Error: p}
 }
 
-// eachRow calls do for rows 0 to n-1. Rows of one group run in order, so that of two which clash the first wins.
-func eachRow(n int, group func(row int) string, do func(row int)) {
-	groups := map[string][]int{}
-	for row := range n {
-		groups[group(row)] = append(groups[group(row)], row)
-	}
-	var workers errgroup.Group
-	workers.SetLimit(bulkWorkers)
-	for _, rows := range groups {
-		workers.Go(func() error {
-			for _, row := range rows {
-				do(row)
-			}
-			return nil
-		})
-	}
-	_ = workers.Wait() // a row keeps its own error
-}
-
 // Codes is the body of a bulk request on existing links.
 type Codes struct {
 	Codes []string `json:"codes" nullable:"false" maxItems:"1000"`
@@ -95,7 +72,7 @@ type Codes struct {
 // each answers with what do makes of each code: a link, or nil for a 204.
 func (a *API) each(ctx context.Context, c Codes, do func(code string) (*link.Link, error)) (*response[Results], error) {
 	results, errs := make([]Result, len(c.Codes)), make([]error, len(c.Codes))
-	eachRow(len(results), func(row int) string { return c.Codes[row] }, func(row int) {
+	shorten.EachRow(len(results), func(row int) string { return c.Codes[row] }, func(row int) {
 		var l *link.Link
 		if l, errs[row] = do(c.Codes[row]); l == nil {
 			results[row].Status = http.StatusNoContent

@@ -83,7 +83,7 @@ func (a *API) info(ctx context.Context, caller auth.Caller, r *OnLink) (*respons
 	}
 	return &response[LinkInfo]{LinkInfo{
 		Link:        a.show(l),
-		Counts:      Counts{Clicks: total.Humans + total.Bots, HumanClicks: total.Humans, BotClicks: total.Bots, EdgeClicksPending: pending},
+		Counts:      Counts{Clicks: total.Humans + total.Bots + l.ImportedClicks, HumanClicks: total.Humans, BotClicks: total.Bots, EdgeClicksPending: pending},
 		LastClickAt: total.LastClick,
 	}}, nil
 }

@@ -46,8 +46,7 @@ func New[T any](act Act, workspace, subject string, before, after *T) Entry {
 // linkState is a link without its secrets.
 type linkState struct {
 	link.Link
-	Version     int64 `json:"version"`
-	HasPassword bool  `json:"hasPassword,omitempty"`
+	HasPassword bool `json:"hasPassword,omitempty"`
 }
 
 // ForLink returns the entry for a change to a link. One of the two may be nil.
@@ -56,8 +55,8 @@ func ForLink(act Act, before, after *link.Link) Entry {
 		if l == nil {
 			return nil
 		}
-		s := &linkState{Link: *l, Version: l.Version, HasPassword: l.PasswordHash != ""}
-		s.PasswordHash, s.ManageTokenHash = "", nil
+		s := &linkState{Link: *l, HasPassword: l.PasswordHash != ""}
+		s.PasswordHash, s.ManageTokenHash, s.ImportID = "", nil, ""
 		return s
 	}
 	l := cmp.Or(before, after)

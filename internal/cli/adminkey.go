@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -14,13 +13,13 @@ import (
 )
 
 func adminKeyCommand() *cobra.Command {
-	reset := onTable(&cobra.Command{
+	reset := onTable(withJSON(&cobra.Command{
 		Use:   "reset",
 		Short: "Replace the admin key, and print the new one",
 		Long: "Replace the admin key, and print the new one. This needs the data folder, with its server\n" +
 			"stopped, or AWS credentials for the table. Where HOP_ADMIN_KEY is set, Hop takes that key instead.",
 		Example: "  hop admin-key reset --data ./data\n  hop admin-key reset --stack hop",
-	}, resetKey)
+	}), resetKey)
 	return group("admin-key", "Manage the operator's key", reset)
 }
 
@@ -33,8 +32,9 @@ func resetKey(cmd *cobra.Command, st *store.Store, stack deploy.Stack) error {
 		return err
 	}
 	cmd.PrintErrln("The new admin key, shown only this once. If Hop runs with HOP_ADMIN_KEY, clear that to use it.")
-	_, err = fmt.Fprintln(cmd.OutOrStdout(), key)
-	return err
+	return show(cmd, struct {
+		Key string `json:"key"`
+	}{key}, key)
 }
 
 // signInHelp makes the admin key if there is none, and says how to use it.

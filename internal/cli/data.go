@@ -30,6 +30,14 @@ func openDataFile(dir, name string) (*bolt.Table, error) {
 	return t, err
 }
 
+// makesFolder annotates a command that may start a new data folder.
+const makesFolder = "makesFolder"
+
+// onAWS reports whether a command of onTable's has been given a stack or table.
+func onAWS(cmd *cobra.Command) bool {
+	return cmd.Flag("stack").Value.String()+cmd.Flag("table").Value.String() != "" && !cmd.Flags().Changed("data")
+}
+
 // onTable makes cmd work on a table directly: that of a data folder, or one on AWS.
 func onTable(cmd *cobra.Command, run func(*cobra.Command, *store.Store, deploy.Stack) error) *cobra.Command {
 	var data string
@@ -39,14 +47,14 @@ func onTable(cmd *cobra.Command, run func(*cobra.Command, *store.Store, deploy.S
 	cmd.MarkFlagsMutuallyExclusive("data", "table", "stack")
 	cmd.Args = cobra.NoArgs
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if remote.named() && !cmd.Flags().Changed("data") {
+		if onAWS(cmd) {
 			r, err := remote.open(cmd.Context())
 			if err != nil {
 				return err
 			}
 			return run(cmd, store.New(r.table), r.stack)
 		}
-		if _, err := os.Stat(filepath.Join(data, TableFile)); err != nil {
+		if _, err := os.Stat(filepath.Join(data, TableFile)); err != nil && cmd.Annotations[makesFolder] == "" {
 			return fmt.Errorf("%s is not Hop's data folder; name that with --data, or a stack on AWS with --stack: %w", data, err)
 		}
 		t, err := openDataFile(data, TableFile)

@@ -23,20 +23,27 @@ func doctorCommand() *cobra.Command {
 		Short: "Check a live deployment from end to end",
 		Long: "Check a live deployment from end to end: a request around the cache is refused, the cache serves\n" +
 			"a link, and that hit is counted. The last check waits for a log, which on AWS can take an hour.\n" +
-			"HOP_KEY must hold the admin key, and HOP_URL the address unless --stack finds it.",
+			"It needs the admin key, and Hop's address unless --stack finds that.",
 		Example: "  HOP_KEY=... hop doctor --stack hop\n  HOP_KEY=... HOP_URL=https://hop.example hop doctor --wait 0",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			d.Hop.URL, d.Hop.Key = strings.TrimSpace(os.Getenv("HOP_URL")), strings.TrimSpace(os.Getenv("HOP_KEY"))
+			l, err := findLogin()
+			if err != nil {
+				return err
+			}
+			d.Hop.URL, d.Hop.Key = l.URL, l.Key
 			if remote.named() {
 				r, err := remote.open(cmd.Context())
 				if err != nil {
 					return err
 				}
-				d.Hop.URL, d.Origin = cmp.Or(d.Hop.URL, r.stack.Outputs["Url"]), cmp.Or(d.Origin, r.stack.Outputs["OriginUrl"])
+				d.Hop.URL, d.Origin = cmp.Or(tidyURL(os.Getenv("HOP_URL")), r.stack.Outputs["Url"]), cmp.Or(d.Origin, r.stack.Outputs["OriginUrl"])
+				if d.Hop.URL != l.URL {
+					d.Hop.Key = strings.TrimSpace(os.Getenv("HOP_KEY"))
+				}
 			}
-			if d.Hop.URL == "" || d.Hop.Key == "" {
-				return errors.New("set HOP_KEY to the admin key, and HOP_URL to Hop's address or name its --stack")
+			if d.Hop.Key == "" {
+				return errors.New("log in with the admin key, or set HOP_KEY to it")
 			}
 			return runDoctor(cmd, &d, asJSON)
 		},

@@ -60,7 +60,7 @@ func restoreTableCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			written, err := store.New(r.table).Restore(cmd.Context(), dynamo.New(r.client, args[0]), overwrite)
+			written, err := store.New(r.table).Restore(cmd.Context(), store.New(dynamo.New(r.client, args[0])).Items(cmd.Context()), overwrite)
 			cmd.Printf("Items restored: %d\n", written)
 			return err
 		},

@@ -49,7 +49,7 @@ func showAudit(v *visit) error {
 }
 
 // bookkeeping is the fields that tell a reader nothing more than the entry does.
-var bookkeeping = strings.Fields("id workspace code host version targetVersion createdAt createdBy updatedAt invitedAt")
+var bookkeeping = strings.Fields("id workspace code host version targetVersion createdAt createdBy updatedAt invitedAt importedAt")
 
 func newEvent(e audit.Entry, who string) event {
 	// The values are of several kinds of record, and either may be missing.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
+	"strings"
 	"time"
 
 	"github.com/klauspost/compress/gzhttp"
@@ -77,6 +78,7 @@ func pages() map[string]page {
 		in + "/links/{code}":          {viewer, showLink, changeLink},
 		in + "/links/{code}/edit":     {editor, showEditor, edit},
 		in + "/links/{code}/download": {viewer, download, nil},
+		in + "/import":                {editor, showImport, importUpload},
 		in + "/labels":                {viewer, showLabels, nil},
 		in + "/analytics":             {viewer, showAnalytics, nil},
 		in + "/analytics/download":    {viewer, download, nil},
@@ -175,6 +177,9 @@ func (v *visit) readForm() error {
 	}
 	v.r.Body = http.MaxBytesReader(nil, v.r.Body, maxForm)
 	err := v.r.ParseForm()
+	if err == nil && strings.HasPrefix(v.r.Header.Get("Content-Type"), "multipart/") {
+		err = v.r.ParseMultipartForm(maxForm) // which so never writes a file
+	}
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		return fault.New(fault.TooLarge, "body_too_large", "The form is over the limit of 2 MB.")
 	}

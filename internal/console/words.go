@@ -78,6 +78,12 @@ func (v *visit) badges(l *link.Link) (badges []badge) {
 	if l.ExpiresAt.After(v.now()) {
 		badges = append(badges, badge{text: "Expires " + v.minute(l.ExpiresAt)})
 	}
+	for _, alias := range l.Aliases {
+		badges = append(badges, badge{text: "Also /" + alias})
+	}
+	if l.ImportedClicks > 0 {
+		badges = append(badges, badge{text: count(l.ImportedClicks, "imported click")})
+	}
 	if l.PasswordHash != "" {
 		badges = append(badges, badge{text: "Password"})
 	}

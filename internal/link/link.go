@@ -46,15 +46,16 @@ type Address struct {
 type Link struct {
 	Ref
 	Address
+	// Aliases are more codes on the same domain, which only an import gives.
+	Aliases []string `json:"aliases,omitempty"`
 	Options
 	// Version counts the link's changes, from 1.
-	Version   int64     `json:"-"`
+	Version   int64     `json:"version"`
 	CreatedAt time.Time `json:"createdAt"`
 	UpdatedAt time.Time `json:"updatedAt,omitzero"`
 	// CreatedBy is an auth.Caller's Name.
 	CreatedBy string `json:"createdBy,omitempty"`
-	// ImportedAt is set for a link that another shortener made at CreatedAt.
-	ImportedAt time.Time `json:"importedAt,omitzero"`
+	Import
 	// ManageTokenHash is set for an anonymous link.
 	ManageTokenHash []byte    `json:"manageTokenHash,omitempty"`
 	DeletedAt       time.Time `json:"deletedAt,omitzero"`
@@ -66,6 +67,17 @@ type Link struct {
 	// blocklist. Both are stored elsewhere, and set only where the status matters.
 	Uses    int64 `json:"-"`
 	Blocked bool  `json:"-"`
+}
+
+// Codes returns all that the link answers to.
+func (l *Link) Codes() []string { return append([]string{l.Code}, l.Aliases...) }
+
+// Import is set for a link that another shortener made at CreatedAt.
+type Import struct {
+	ImportedAt     time.Time `json:"importedAt,omitzero"`
+	ImportedClicks int64     `json:"importedClicks,omitempty"`
+	// ImportID stands for the row, so that the same row finds the link even after an edit.
+	ImportID string `json:"importId,omitempty"`
 }
 
 // Moderation is what a link's owner cannot change.
@@ -100,6 +112,8 @@ type Options struct {
 	PasswordHash string    `json:"passwordHash,omitempty"`
 	MaxClicks    int64     `json:"maxClicks,omitempty"`
 	Disabled     bool      `json:"disabled,omitempty"`
+	// AnyCase gives the link every spelling of its code in upper and lower case.
+	AnyCase bool `json:"anyCase,omitempty"`
 }
 
 // Guarded reports whether only some visitors may learn the target.

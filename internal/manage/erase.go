@@ -84,7 +84,7 @@ func each[T any](list func(context.Context, string, string, int) (store.Page[T],
 func (s Service) eraseLink(ctx context.Context, caller auth.Caller, a link.Address) error {
 	l, err := s.Store.UpdateLink(ctx, a, caller.Did("link.erase", s.Now()), func(l *link.Link) error {
 		if !l.Erased {
-			*l = link.Link{Ref: l.Ref, Address: l.Address, CreatedBy: l.CreatedBy, Erased: true}
+			*l = link.Link{Ref: l.Ref, Address: l.Address, Aliases: l.Aliases, Options: link.Options{AnyCase: l.AnyCase}, Version: l.Version, CreatedBy: l.CreatedBy, Erased: true}
 		}
 		return nil
 	})

@@ -55,6 +55,21 @@ func (c Code) SVG(pixels int) string {
 		`shape-rendering="crispEdges"><rect width="%[2]d" height="%[2]d" fill="#fff"/><path d="%[3]s"/></svg>`, pixels, c.side(), path.String())
 }
 
+// Text returns the code for a terminal, in black on white whatever its colours are. A character is two modules high.
+func (c Code) Text() string {
+	var text strings.Builder
+	for y := -quiet; y < c.modules.Size+quiet; y += 2 {
+		text.WriteString("\x1b[30;107m")
+		for x := -quiet; x < c.modules.Size+quiet; x++ {
+			text.WriteString(halves[[2]bool{c.modules.Black(x, y), c.modules.Black(x, y+1)}])
+		}
+		text.WriteString("\x1b[0m\n")
+	}
+	return text.String()
+}
+
+var halves = map[[2]bool]string{{false, false}: " ", {true, false}: "▀", {false, true}: "▄", {true, true}: "█"}
+
 // png returns the code as an image of exactly that many pixels a side. Modules are
 // whole pixels, and the margin takes up the rest.
 func (c Code) png(pixels int) ([]byte, error) {

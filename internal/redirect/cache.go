@@ -5,6 +5,7 @@ import (
 	"errors"
 	"hash/crc32"
 	"math"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -38,13 +39,16 @@ type Cache struct {
 	mu      sync.Mutex
 	entries *simplelru.LRU[link.Address, entry]
 	bytes   int
-	// forgotten counts the calls of Forget, by a hash of the code. A read that one overtakes is not kept.
-	forgotten [256]atomic.Int64
+	// forgotten counts the calls of Forget, by a hash of the code in lower case.
+	forgotten [4096]atomic.Int64
 }
 
 type entry struct {
 	link  *link.Link // nil for an unknown code
 	until time.Time
+	// forgotten is the code's counter, and seen its value before the read.
+	forgotten *atomic.Int64
+	seen      int64
 }
 
 // NewCache returns an empty Cache of links.
@@ -69,7 +73,7 @@ func weigh(a link.Address, e entry) int {
 
 // Link returns the link at a. Simultaneous misses share one read.
 func (c *Cache) Link(ctx context.Context, a link.Address) (*link.Link, error) {
-	read, err, _ := c.reads.Do(a.Domain+"/"+a.Code, func() (any, error) { return c.read(ctx, a) })
+	read, err, _ := c.reads.Do(a.Domain+"/"+a.Code+"/"+strconv.FormatInt(c.changes(a.Code).Load(), 10), func() (any, error) { return c.read(ctx, a) })
 	if err != nil {
 		return nil, err
 	}
@@ -83,17 +87,11 @@ func (e entry) result() (*link.Link, error) {
 	return e.link, nil
 }
 
-// Forget makes the next visit to a read the table. It is for a process that makes the changes itself.
-func (c *Cache) Forget(a link.Address) {
-	c.reads.Forget(a.Domain + "/" + a.Code)
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.entries.Remove(a)
-	c.changes(a).Add(1)
-}
+// Forget makes the next visit to any spelling of a code read the table. It is for a process that makes the changes itself.
+func (c *Cache) Forget(code string) { c.changes(code).Add(1) }
 
-func (c *Cache) changes(a link.Address) *atomic.Int64 {
-	return &c.forgotten[crc32.ChecksumIEEE([]byte(a.Code))%uint32(len(c.forgotten))]
+func (c *Cache) changes(code string) *atomic.Int64 {
+	return &c.forgotten[crc32.ChecksumIEEE([]byte(strings.ToLower(code)))%uint32(len(c.forgotten))]
 }
 
 func (c *Cache) fresh(a link.Address) (entry, bool) {
@@ -101,7 +99,7 @@ func (c *Cache) fresh(a link.Address) (entry, bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	e, ok := c.entries.Get(a)
-	return e, ok && now.Before(e.until)
+	return e, ok && now.Before(e.until) && e.forgotten.Load() == e.seen
 }
 
 func (c *Cache) read(ctx context.Context, a link.Address) (entry, error) {
@@ -112,25 +110,22 @@ func (c *Cache) read(ctx context.Context, a link.Address) (entry, error) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), readTimeout)
 	defer cancel()
 	// Wall time, since a frozen Lambda's monotonic clock need not advance.
-	began, changes := c.now().Round(0), c.changes(a).Load()
+	began, forgotten := c.now().Round(0), c.changes(a.Code)
+	e := entry{until: began.Add(link.CacheTime), forgotten: forgotten, seen: forgotten.Load()}
 	l, err := c.links.LinkToVisit(ctx, a, began)
-	e := entry{link: l, until: began.Add(link.CacheTime)}
-	if errors.Is(err, link.ErrNotFound) {
-		e = entry{until: began.Add(missTime)}
+	if e.link = l; errors.Is(err, link.ErrNotFound) {
+		e.link, e.until = nil, began.Add(missTime)
 	} else if err != nil {
 		return entry{}, err
 	}
 	a.Code = strings.Clone(a.Code) // a piece of the request line would keep all of it
-	c.keep(a, e, changes)
+	c.keep(a, e)
 	return e, nil
 }
 
-func (c *Cache) keep(a link.Address, e entry, changes int64) {
+func (c *Cache) keep(a link.Address, e entry) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.changes(a).Load() != changes {
-		return
-	}
 	c.entries.Remove(a)
 	c.entries.Add(a, e)
 	for c.bytes += weigh(a, e); c.bytes > cacheBytes; {

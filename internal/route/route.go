@@ -47,6 +47,7 @@ var All = slices.Concat(API, sites)
 var API = []Route{
 	{"POST", "/api/shorten", Create, auth.Access{Role: auth.Editor, Anonymous: true}},
 	{"POST", "/api/links/bulk", Create, editor},
+	{"POST", "/api/links/import", Create, editor},
 	{"GET", "/api/challenge", Create, anyone},
 
 	{"GET", "/api/info/{code}", Stats, linkReader},

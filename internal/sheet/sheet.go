@@ -5,14 +5,10 @@ import (
 	"bytes"
 	"encoding/csv"
 	"io"
-	"regexp"
-	"strings"
 )
 
 // ContentType is the media type of what a Writer writes.
 const ContentType = "text/csv; charset=utf-8"
-
-var afterSemicolon = regexp.MustCompile(`;([\s"]*[=+\-@])`)
 
 // Writer writes rows.
 type Writer struct{ csv *csv.Writer }
@@ -27,11 +23,7 @@ func NewWriter(w io.Writer) (Writer, error) {
 func (w Writer) Write(rows ...[]string) error {
 	for _, row := range rows {
 		for i, cell := range row {
-			if strings.IndexAny(cell, "=+-@\t\r") == 0 {
-				cell = "'" + cell
-			}
-			// Where the list separator is a semicolon, one starts a cell, even inside the quotes of a later column.
-			row[i] = afterSemicolon.ReplaceAllString(cell, ";'$1")
+			row[i] = escape(cell)
 		}
 	}
 	return w.csv.WriteAll(rows)

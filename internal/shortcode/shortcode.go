@@ -66,7 +66,7 @@ func CheckCustom(code string, hasKey bool) error {
 	case Reserved(code):
 		return fault.New(fault.Invalid, "reserved_code", "The code %q is reserved for Hop's own routes.", code)
 	case !link.Possible(code):
-		return fault.New(fault.Invalid, "invalid_code", "A code has 1 to %d characters, which are A to Z, a to z, digits, - and _.", link.MaxCodeLength)
+		return fault.New(fault.Invalid, "invalid_code", "%.70q is not a code, which has 1 to %d characters: A to Z, a to z, digits, - and _.", code, link.MaxCodeLength)
 	case !hasKey && (len(code) < minPublic || len(code) > maxPublic):
 		return fault.New(fault.Invalid, "invalid_code", "Without a key, a code has %d to %d characters.", minPublic, maxPublic)
 	}

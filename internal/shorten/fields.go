@@ -28,18 +28,21 @@ const (
 )
 
 // Fields is the options that a create or an edit sets. Nil leaves one as it is, and a zero value clears it.
+// Its JSON is that of a row in an import.
 type Fields struct {
-	URL            *string
-	Title, Folder  *string
-	Tags           *[]string
-	RedirectStatus *int64
+	URL            *string   `json:"longUrl,omitempty"`
+	Title          *string   `json:"title,omitempty"`
+	Folder         *string   `json:"folder,omitempty"`
+	Tags           *[]string `json:"tags,omitempty"`
+	RedirectStatus *int64    `json:"redirectStatus,omitempty"`
 	// TTL cannot be zero: ExpiresAt clears the expiry.
-	TTL                 *int64
-	ExpiresAt, StartsAt *string
-	Cache               *link.CacheMode
-	Password            *string
-	MaxClicks           *int64
-	Disabled            *bool
+	TTL       *int64          `json:"ttl,omitempty"`
+	ExpiresAt *string         `json:"expiresAt,omitempty"`
+	StartsAt  *string         `json:"startsAt,omitempty"`
+	Cache     *link.CacheMode `json:"cache,omitempty"`
+	Password  *string         `json:"password,omitempty"`
+	MaxClicks *int64          `json:"maxClicks,omitempty"`
+	Disabled  *bool           `json:"disabled,omitempty"`
 }
 
 // set checks a field's value, if it has one, and stores what check makes of it.

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"time"
 
 	"hop/internal/auth"
@@ -186,7 +187,7 @@ func (s *Service) claim(ctx context.Context, d *Draft) (*link.Link, error) {
 		if err != nil || holder.ID == l.ID || d.request.Reuse && serves(holder, l) {
 			return holder, err
 		}
-		return nil, fault.In("customCode", fault.New(fault.Conflict, "code_taken", "The code %q is taken.", l.Code))
+		return nil, fault.In("customCode", errTaken(l, holder))
 	case d.request.Reuse && !l.Guarded():
 		return s.claimDerived(ctx, d)
 	}
@@ -201,6 +202,17 @@ func (s *Service) claimRandom(ctx context.Context, d *Draft) (*link.Link, error)
 			return holder, err
 		}
 	}
-	return nil, fault.New(fault.Unavailable, "codes_exhausted",
-		"%d generated codes in a row were taken. The operator can raise HOP_CODE_LENGTH.", maxAttempts)
+	return nil, errExhausted
+}
+
+var errExhausted = fault.New(fault.Unavailable, "codes_exhausted", "%d generated codes in a row were taken. The operator can raise HOP_CODE_LENGTH.", maxAttempts)
+
+// errTaken names the code of l's that holder has.
+func errTaken(l, holder *link.Link) error {
+	for _, code := range l.Codes() {
+		if slices.Contains(holder.Codes(), code) {
+			return fault.New(fault.Conflict, "code_taken", "The code %q is taken.", code)
+		}
+	}
+	return fault.New(fault.Conflict, "code_taken", "The code %q is taken, in another letter case.", l.Code)
 }

@@ -81,7 +81,7 @@ func (s *Store) Rules(ctx context.Context, now time.Time) (*rules.Rules, error) 
 
 // LinkToVisit is Link, but also reads the rules and secret if they are due. A new or quiet instance so needs one call, and one connection.
 func (s *Store) LinkToVisit(ctx context.Context, a link.Address, now time.Time) (*link.Link, error) {
-	key := linkKey(a)
+	key := firstKey(a)
 	_, items, err := s.loadRules(ctx, now, key)
 	item, found := items[key]
 	switch {
@@ -92,7 +92,14 @@ func (s *Store) LinkToVisit(ctx context.Context, a link.Address, now time.Time) 
 	case !found:
 		return nil, link.ErrNotFound
 	}
-	return DecodeLink(item)
+	r, err := decodeCode(item)
+	if err == nil {
+		r, err = s.locateFrom(ctx, r, a)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return linkOf(s.follow(ctx, r))
 }
 
 // UpdateRules stores what change makes of the rules, with entry as its account.

@@ -4,9 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"reflect"
 	"slices"
+
+	"hop/internal/fault"
 
 	"hop/internal/audit"
 	"hop/internal/link"
@@ -17,44 +18,26 @@ import (
 // LinksTopic marks the write that gives a link a target, or stops it. template.yaml filters the stream by it.
 const LinksTopic = "links"
 
-func linkKey(a link.Address) table.Key {
-	return table.Key{Partition: "link#" + a.Domain + "#" + a.Code, Sort: "link"}
-}
-
-// linkWrite returns the write that turns before, which is empty for a new link, into after.
-func linkWrite(before, after *link.Link) table.Write {
-	after.Version = before.Version + 1
-	retargeted := after.Target != before.Target && !after.Erased
+// linkWrite returns the write that stores r, whose link was before until now. That is empty for a new one.
+func linkWrite(before *link.Link, r *codeRecord) table.Write {
+	r.Version = before.Version + 1
+	retargeted := r.Target != before.Target && !r.Erased
 	if retargeted {
-		after.TargetVersion = after.Version
+		r.TargetVersion = r.Version
 	}
-	w := put(linkKey(after.Address), table.Key{Partition: "links#" + after.Workspace, Sort: after.ID}, before.Version, after)
-	if retargeted || after.Stopped() && after.Moderation != before.Moderation {
+	w := r.write()
+	if retargeted || r.Stopped() && r.Moderation != before.Moderation {
 		w.Item.Topic = LinksTopic
 	}
 	return w
 }
 
 // DecodeLink returns the link that item holds.
-func DecodeLink(item table.Item) (*link.Link, error) {
-	l, err := decodeJSON[link.Link](item)
-	l.Version = item.Rev
-	return &l, err
-}
+func DecodeLink(item table.Item) (*link.Link, error) { return linkOf(decodeCode(item)) }
 
 // Link returns the link at a, or link.ErrNotFound.
 func (s *Store) Link(ctx context.Context, a link.Address) (*link.Link, error) {
-	if !link.Possible(a.Code) {
-		return nil, link.ErrNotFound
-	}
-	item, err := s.table.Get(ctx, linkKey(a))
-	if errors.Is(err, table.ErrNotFound) {
-		return nil, link.ErrNotFound
-	}
-	if err != nil {
-		return nil, fmt.Errorf("read a link: %w", err)
-	}
-	return DecodeLink(item)
+	return linkOf(s.find(ctx, a))
 }
 
 // Links lists a workspace's links, tombstones included, newest first. after is a link's id.
@@ -62,9 +45,11 @@ func (s *Store) Links(ctx context.Context, workspace, after string, limit int) (
 	return list(ctx, s, newestFirst("links#"+workspace), after, limit, DecodeLink)
 }
 
-func (s *Store) changed(a link.Address) {
+func (s *Store) changed(l *link.Link) {
 	if s.Changed != nil {
-		s.Changed(a)
+		for _, code := range l.Codes() {
+			s.Changed(code)
+		}
 	}
 }
 
@@ -81,21 +66,23 @@ type Claim struct {
 // ErrRepeated means that another request has stored the claim's receipt.
 var ErrRepeated = errors.New("the request is a repeat")
 
-// ClaimCode stores c unless its code is taken, and returns the link that holds the code. c has won if that link has its id.
+// Holder returns the link that ClaimCode would, and stores nothing.
+func (s *Store) Holder(ctx context.Context, c Claim) (*link.Link, error) {
+	_, holder, err := s.place(ctx, newRecords(&c.Link))
+	return cmp.Or(holder, &c.Link), err
+}
+
+// ClaimCode stores c unless one of its codes is taken, and returns the link that holds that. c has won if that link has its id.
 func (s *Store) ClaimCode(ctx context.Context, c Claim) (holder *link.Link, err error) {
-	l := &c.Link
-	defer s.changed(l.Address)
-	writes := []table.Write{linkWrite(new(link.Link), l)}
-	if c.Creator != "" {
-		writes = append(writes, creatorWrite(l, c.Creator))
-	}
-	if c.Receipt.ID != "" {
-		writes = append(writes, receiptWrite(c.Receipt, l))
-	}
-	entry := audit.ForLink(c.Act, nil, l)
+	defer s.changed(&c.Link)
+	records := newRecords(&c.Link)
 	err = retryConflicts(func() error {
-		holder = l
-		if err := s.commit(ctx, entry, slices.Clip(writes)...); !errors.Is(err, table.ErrConflict) {
+		writes := []table.Write{linkWrite(new(link.Link), records[0])}
+		for _, r := range records[1:] {
+			writes = append(writes, r.write())
+		}
+		holder = &records[0].Link
+		if err := s.commit(ctx, audit.ForLink(c.Act, nil, holder), append(writes, c.extras()...)...); !errors.Is(err, table.ErrConflict) {
 			return err
 		}
 		if c.Receipt.ID != "" {
@@ -103,42 +90,72 @@ func (s *Store) ClaimCode(ctx context.Context, c Claim) (holder *link.Link, err 
 				return cmp.Or(err, ErrRepeated)
 			}
 		}
-		if holder, err = s.Link(ctx, l.Address); errors.Is(err, link.ErrNotFound) {
-			return table.ErrConflict // with a transaction that has not finished
+		if records, holder, err = s.place(ctx, newRecords(&c.Link)); err == nil && holder == nil {
+			return table.ErrConflict // with another spelling, or a transaction that has not finished
 		}
 		return err
 	})
 	return holder, err
 }
 
-// UpdateLink stores what change makes of the link at a, if that differs, and returns it. change may be called again.
-func (s *Store) UpdateLink(ctx context.Context, a link.Address, act audit.Act, change func(*link.Link) error) (*link.Link, error) {
-	defer s.changed(a)
-	var after link.Link
-	err := retryConflicts(func() error {
-		before, err := s.Link(ctx, a)
-		if err != nil {
-			return err
-		}
-		after = *before
-		after.Tags = slices.Clone(before.Tags)
-		if err := change(&after); err != nil || reflect.DeepEqual(&after, before) {
-			return err
-		}
-		after.UpdatedAt = act.At.UTC()
-		write := linkWrite(before, &after)
-		if after.Erased {
-			return s.commit(ctx, audit.New[struct{}](act, after.Workspace, after.ID, nil, nil), write)
-		}
-		return s.commit(ctx, audit.ForLink(act, before, &after), write)
-	})
-	return &after, err
+func (c *Claim) extras() (writes []table.Write) {
+	l := &c.Link
+	if c.Creator != "" {
+		writes = append(writes, creatorWrite(l, c.Creator))
+	}
+	if c.Receipt.ID != "" {
+		writes = append(writes, receiptWrite(c.Receipt, l))
+	}
+	if l.Uses > 0 {
+		writes = append(writes, table.Write{Item: table.Item{Key: usesKey(l), Format: format, Count: l.Uses}})
+	}
+	return writes
 }
 
-// RemoveLink frees l's code, unless l has changed.
+var errSpellingTaken = fault.In("anyCase", fault.New(fault.Conflict, "code_taken", "Another link has, or had first, a code that differs from this one only in letter case."))
+
+// UpdateLink stores what change makes of the link at a, if that differs, and returns it. change may be called again.
+func (s *Store) UpdateLink(ctx context.Context, a link.Address, act audit.Act, change func(*link.Link) error) (*link.Link, error) {
+	var r *codeRecord
+	err := retryConflicts(func() (err error) {
+		if r, err = s.find(ctx, a); err != nil {
+			return err
+		}
+		before := r.Link
+		r.Tags = slices.Clone(before.Tags)
+		if err := change(&r.Link); err != nil || reflect.DeepEqual(r.Link, before) {
+			return err
+		}
+		if r.AnyCase && !before.AnyCase {
+			if other, err := s.otherSpelling(ctx, r.Address); err != nil || other != nil || r.key != firstKey(r.Address) {
+				return cmp.Or(err, errSpellingTaken)
+			}
+		}
+		defer s.changed(&before)
+		r.UpdatedAt = act.At.UTC()
+		write := linkWrite(&before, r)
+		if r.Erased {
+			return s.commit(ctx, audit.New[struct{}](act, r.Workspace, r.ID, nil, nil), write)
+		}
+		return s.commit(ctx, audit.ForLink(act, &before, &r.Link), write)
+	})
+	return linkOf(r, err)
+}
+
+// RemoveLink frees l's codes. It returns table.ErrConflict if l has changed.
 func (s *Store) RemoveLink(ctx context.Context, l *link.Link, act audit.Act) error {
-	defer s.changed(l.Address)
-	return s.commit(ctx, audit.New(act, l.Workspace, l.ID, &l.Address, nil), table.Write{Item: table.Item{Key: linkKey(l.Address), Rev: l.Version}, Delete: true})
+	defer s.changed(l)
+	var writes []table.Write
+	for _, code := range l.Codes() {
+		_, r, err := s.locate(ctx, link.Address{Domain: l.Domain, Code: code})
+		if err != nil || r.ID != l.ID || r.AliasOf == "" && r.Version != l.Version {
+			return cmp.Or(err, table.ErrConflict)
+		}
+		before := r.Link
+		r.Link, r.Vacant = link.Link{Ref: r.Ref, Address: r.Address, UpdatedAt: act.At.UTC(), Erased: true}, true
+		writes = append(writes, linkWrite(&before, r))
+	}
+	return s.commit(ctx, audit.New(act, l.Workspace, l.ID, &l.Address, nil), writes...)
 }
 
 // EraseTraces deletes all that hangs off a link's id, and its values in the audit log.

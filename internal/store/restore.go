@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,16 +16,55 @@ import (
 	"hop/internal/table"
 )
 
-const restoreWriters = 16
+const restoreWriters = 64
+
+// Items calls visit with all of a deployment's items, a page at a time. It can be called again.
+type Items func(visit func([]table.Item) error) error
+
+// ownKinds start the partitions that belong to one running copy, and not to a deployment's data.
+var ownKinds = []string{"session#", "rate#", "edge#", "config#edge"}
+
+// Items returns what a backup holds.
+func (s *Store) Items(ctx context.Context) Items {
+	return func(visit func([]table.Item) error) error {
+		return table.EachPage(ctx, s.table, func(items []table.Item) error {
+			return visit(slices.DeleteFunc(items, func(item table.Item) bool {
+				return slices.ContainsFunc(ownKinds, func(kind string) bool { return strings.HasPrefix(item.Key.Partition, kind) })
+			}))
+		})
+	}
+}
+
+// CheckFormats returns an error if this Hop could not read one of the items.
+func CheckFormats(items []table.Item) (err error) {
+	for _, item := range items {
+		err = cmp.Or(err, decode(item, func([]byte) error { return nil }))
+	}
+	return err
+}
+
+// HasLinks reports whether the table has ever had one.
+func (s *Store) HasLinks(ctx context.Context) (bool, error) {
+	err := s.Items(ctx)(func(items []table.Item) error {
+		if slices.ContainsFunc(items, func(item table.Item) bool { return strings.HasPrefix(item.Key.Partition, "link#") }) {
+			return errEnough
+		}
+		return nil
+	})
+	if errors.Is(err, errEnough) {
+		return true, nil
+	}
+	return false, err
+}
 
 // Restore puts back the items of backup that the table lacks, or with overwrite all
 // of them, and returns how many it wrote. It deletes nothing, undoes no erasure,
 // takedown or revocation, and is safe to repeat.
-func (s *Store) Restore(ctx context.Context, backup table.Table, overwrite bool) (int, error) {
+func (s *Store) Restore(ctx context.Context, backup Items, overwrite bool) (int, error) {
 	var written atomic.Int64
 	// Batches that are not applied go last, when the rollups that they add to are in place.
 	for _, pending := range []bool{false, true} {
-		err := table.EachPage(ctx, backup, func(items []table.Item) error {
+		err := backup(func(items []table.Item) error {
 			group, ctx := errgroup.WithContext(ctx)
 			group.SetLimit(restoreWriters)
 			for _, item := range items {
@@ -50,7 +90,11 @@ func (s *Store) restoreItem(ctx context.Context, item table.Item, overwrite bool
 		if final, err := s.final(ctx, item, live); err != nil || final {
 			return err
 		}
-		item.Rev = live.Rev
+		if item.Rev = live.Rev; item.Topic == LinksTopic {
+			if l, err := DecodeLink(item); err != nil || !l.Held {
+				item.Topic = "" // it is no news, unless it still waits for its check
+			}
+		}
 		if err = s.table.Write(ctx, table.Write{Item: item}); err == nil {
 			written.Add(1)
 		}
@@ -64,8 +108,8 @@ func (s *Store) final(ctx context.Context, item, live table.Item) (bool, error) 
 	id, _, _ := strings.Cut(rest, "#")
 	switch exists := live.Rev > 0; {
 	case kind == "link" && exists:
-		l, _ := DecodeLink(live) // one that cannot be read is what a restore is for
-		return l.Erased || l.Stopped(), nil
+		r, _ := decodeCode(live) // one that cannot be read is what a restore is for
+		return !r.Vacant && (r.Erased || r.Stopped()), nil
 	case kind == "key" && exists:
 		k, _ := decodeJSON[auth.Key](live)
 		return !k.RevokedAt.IsZero(), nil
@@ -75,7 +119,7 @@ func (s *Store) final(ctx context.Context, item, live table.Item) (bool, error) 
 	case kind == "member" && exists:
 		m, _ := decodeJSON[auth.Member](live)
 		return !m.RemovedAt.IsZero(), nil
-	case kind == "audit" && exists, kind == "session": // a session that is missing may have been ended
+	case kind == "audit" && exists:
 		return true, nil
 	case kind == "stats" && id == "ws":
 		w, _, err := get[auth.Workspace](ctx, s, workspaceKey(strings.Split(rest, "#")[1]))

@@ -8,7 +8,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"hop/internal/link"
 	"hop/internal/table"
 )
 
@@ -18,8 +17,8 @@ const format = 1
 
 // Store reads and writes Hop's items.
 type Store struct {
-	// Changed, if set, is told when this Store has written a link.
-	Changed func(link.Address)
+	// Changed, if set, is told each code of a link that this Store has written.
+	Changed func(code string)
 
 	table   table.Table
 	shared  atomic.Pointer[shared]

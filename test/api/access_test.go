@@ -28,6 +28,7 @@ const (
 var access = map[string][2]string{
 	"POST /api/shorten":                 {`{"url":"example.com"}`, "ok 401 401 403 403 ok ok ok ok"},
 	"POST /api/links/bulk":              {`{"links":[{"url":"example.com","workspace":"WORKSPACE"}]}`, changesRows},
+	"POST /api/links/import":            {`{"workspace":"WORKSPACE","links":[{"longUrl":"example.com"}]}`, changesRows},
 	"GET /api/challenge":                {"", open},
 	"GET /api/info/{code}":              {"", readsALink},
 	"GET /api/stats/{code}":             {"", readsALink},

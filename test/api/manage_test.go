@@ -109,7 +109,7 @@ func TestIdleLinksArePurged(t *testing.T) {
 	hop := start(t)
 	hop.Clock.Advance(0)
 	idle := hop.As("").Shorten(t, `"customCode":"idle","maxClicks":1,"title":"private"`)
-	imported := link.Link{Address: link.Address{Code: "imported"}, CreatedAt: hop.Clock.Now(), ImportedAt: hop.Clock.Now().Add(time.Hour)}
+	imported := link.Link{Address: link.Address{Code: "imported"}, CreatedAt: hop.Clock.Now(), Import: link.Import{ImportedAt: hop.Clock.Now().Add(time.Hour)}}
 	imported.Ref = link.Ref{Workspace: link.DefaultWorkspace, ID: link.NewID(imported.CreatedAt)}
 	if _, err := store.New(hop.Table).ClaimCode(t.Context(), store.Claim{Link: imported}); err != nil {
 		t.Fatal(err)
@@ -176,12 +176,12 @@ func TestNeitherALateLogNorARestoreUndoesAnErasure(t *testing.T) {
 	key, keyID := hop.NewKey(t, "", auth.Viewer)
 	hop.Follows(t, "/"+erased.ShortCode, erased.LongURL, "Referer", "https://private.example")
 	hop.AwaitClicks(t, erased.ShortCode, 1)
-	if _, err := store.New(backup).Restore(t.Context(), hop.Table, false); err != nil {
+	if _, err := store.New(backup).Restore(t.Context(), store.New(hop.Table).Items(t.Context()), false); err != nil {
 		t.Fatal(err)
 	}
 	hop.Erase(t, "link", erased.ShortCode)
 	hop.Do(t, http.MethodDelete, "/api/keys/"+keyID, "")
-	if _, err := store.New(hop.Table).Restore(t.Context(), backup, true); err != nil {
+	if _, err := store.New(hop.Table).Restore(t.Context(), store.New(backup).Items(t.Context()), true); err != nil {
 		t.Fatal(err)
 	}
 	moveIn(t, dir, "1.json", hoptest.LogLine("a", "hop=default."+erased.ID, "Hit", time.Now()))

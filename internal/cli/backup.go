@@ -1,0 +1,129 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"hop/internal/aggregate"
+	"hop/internal/backup"
+	"hop/internal/config"
+	"hop/internal/deploy"
+	"hop/internal/metrics"
+	"hop/internal/spool"
+	"hop/internal/store"
+	"hop/internal/table"
+)
+
+// copied is the result of either command.
+type copied struct {
+	File  string `json:"file"`
+	Items int    `json:"items"`
+}
+
+func backupCommand() *cobra.Command {
+	cmd := onTable(withJSON(&cobra.Command{
+		Use:     "backup FILE",
+		Short:   "Write a whole deployment to a file: links, stats, keys and secrets",
+		Long:    "Write a whole deployment to a file: links, stats, keys and secrets. This needs the data folder,\nwith its server stopped, or AWS credentials for the table.",
+		Example: "  hop backup hop.backup --data ./data\n  hop backup hop.backup --stack hop",
+	}), func(cmd *cobra.Command, st *store.Store, _ deploy.Stack) error {
+		if !onAWS(cmd) {
+			if err := foldJournal(cmd, st); err != nil {
+				return err
+			}
+		}
+		return writeBackup(cmd, st, cmd.Flags().Arg(0))
+	})
+	cmd.Args = cobra.ExactArgs(1)
+	return cmd
+}
+
+// foldJournal counts the clicks that a killed server has left.
+func foldJournal(cmd *cobra.Command, st *store.Store) error {
+	settings, err := config.Load(os.Environ())
+	if err != nil {
+		return err
+	}
+	journal, err := openDataFile(cmd.Flag("data").Value.String(), journalFile)
+	if err != nil {
+		return err
+	}
+	left, err := spool.Open(cmd.Context(), journal, nil, aggregate.New(st, time.Now, settings.ClickRetention()), metrics.Discard{}, settings.Logger(cmd.ErrOrStderr()))
+	if err == nil {
+		err = left.Fold(cmd.Context())
+	}
+	return errors.Join(err, journal.Close())
+}
+
+// writeBackup replaces an older file only with a whole one.
+func writeBackup(cmd *cobra.Command, st *store.Store, path string) error {
+	file, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".part")
+	if err != nil {
+		return err
+	}
+	items, finish := counting(cmd, st.Items(cmd.Context()), -1)
+	n, err := backup.Write(file, items, time.Now())
+	finish()
+	if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
+		err = os.Rename(file.Name(), path)
+	}
+	if err != nil {
+		return errors.Join(err, os.Remove(file.Name()))
+	}
+	return show(cmd, copied{path, n}, fmt.Sprintf("Items written: %d", n))
+}
+
+// counting shows a bar as items are read.
+func counting(cmd *cobra.Command, items store.Items, total int) (counted store.Items, finish func()) {
+	bar := progress(cmd, total, "Copying")
+	return func(visit func([]table.Item) error) error {
+		bar.Reset()
+		return items(func(page []table.Item) error {
+			defer func() { _ = bar.Add(len(page)) }() // the bar is a courtesy
+			return visit(page)
+		})
+	}, func() { _ = bar.Finish() }
+}
+
+func restoreBackupCommand() *cobra.Command {
+	var overwrite bool
+	cmd := onTable(withJSON(&cobra.Command{
+		Use:     "restore-backup FILE",
+		Short:   "Fill a new data folder or stack from a backup",
+		Long:    "Fill a new data folder, or a stack that has no links yet, from a backup. The backup's keys then work\nthere, its admin key in place of the new one.",
+		Example: "  hop restore-backup hop.backup --data ./new-data\n  hop restore-backup hop.backup --stack hop",
+	}), func(cmd *cobra.Command, st *store.Store, _ deploy.Stack) error {
+		return restoreBackup(cmd, st, overwrite)
+	})
+	cmd.Args, cmd.Annotations = cobra.ExactArgs(1), map[string]string{makesFolder: "true"}
+	cmd.Flags().BoolVar(&overwrite, "overwrite", false, "go on although there are links, as after an interruption; the backup's items replace those that are there")
+	return cmd
+}
+
+func restoreBackup(cmd *cobra.Command, st *store.Store, overwrite bool) error {
+	path := cmd.Flags().Arg(0)
+	file, release, err := rereadable(cmd, path)
+	if err != nil {
+		return err
+	}
+	defer release()
+	items, total, err := backup.Open(file)
+	if err != nil {
+		return err
+	}
+	if used, err := st.HasLinks(cmd.Context()); err != nil || used && !overwrite {
+		return cmp.Or(err, errors.New("there are links here already: restore into a new folder or stack, or give --overwrite"))
+	}
+	items, finish := counting(cmd, items, total)
+	n, err := st.Restore(cmd.Context(), items, true)
+	if finish(); err != nil {
+		return fmt.Errorf("%w; run it again with --overwrite", err)
+	}
+	return show(cmd, copied{path, n}, fmt.Sprintf("Items restored: %d", n))
+}

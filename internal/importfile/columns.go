@@ -1,0 +1,166 @@
+package importfile
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// field is something that a column can hold.
+type field int
+
+const (
+	longURL field = iota
+	customURL
+	shortURL
+	shortCode
+	aliases
+	domain
+	title
+	tags
+	folder
+	createdAt
+	startsAt
+	expiresAt
+	clicks
+	maxClicks
+	uses
+	redirectStatus
+	cache
+	password
+	banned
+	disabled
+	enabled
+	status
+	fields // how many there are
+)
+
+// headings lists what shorteners and people call each field, best first. The first is Hop's own.
+// A column serves the first field that wants it: so "link" is the target only where no other column is.
+// A heading after a + counts only beside one called "target", since elsewhere it means other things.
+var headings = [fields]string{
+	longURL:        "longUrl destinationUrl destination originalUrl longLink targetUrl target originalLink destinationLink targetLink fullUrl redirectUrl redirectTo url urls link links website webAddress",
+	customURL:      "customUrl customLink customBitlink customBitlinks",
+	shortURL:       "shortUrl shortLink bitlink shortenedUrl shortenedLink short link url +source",
+	shortCode:      "shortCode customCode customSlug slug keyword backHalf code alias key +address",
+	aliases:        "aliases",
+	domain:         "domain",
+	title:          "title name description notes note comment",
+	tags:           "tags tag labels",
+	folder:         "folder",
+	createdAt:      "createdAt dateCreated created createdOn createdDate creationDate timestamp",
+	startsAt:       "startsAt validSince meta.validSince",
+	expiresAt:      "expiresAt expireIn expiryTime expiration expirationDate expiry expiryDate expires validUntil meta.validUntil",
+	clicks:         "clicks totalClicks engagements totalEngagements visits visitCount visitsCount hits visitsSummary.total",
+	maxClicks:      "maxClicks maxVisits clickLimit meta.maxVisits",
+	uses:           "uses",
+	redirectStatus: "redirectStatus",
+	cache:          "cache",
+	password:       "password hasPassword passwordProtected protected",
+	banned:         "banned unsafe blocked",
+	disabled:       "disabled disabledAt",
+	enabled:        "enabled active isActive",
+	status:         "status",
+}
+
+func (f field) String() string { return strings.Fields(headings[f])[0] }
+
+// fold leaves what two spellings of a heading share. It drops a unit in brackets, as in "Created (UTC)".
+func fold(heading string) string {
+	heading, _, _ = strings.Cut(heading, "(")
+	return strings.Map(func(r rune) rune {
+		if !unicode.IsLetter(r) && !unicode.IsDigit(r) {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, heading)
+}
+
+// mapping has the user's choice of column for some fields. An empty one leaves the field out.
+type mapping map[field]string
+
+func parseMapping(entries []string) (mapping, error) {
+	names := make([]string, fields)
+	for f := range fields {
+		names[f] = f.String()
+	}
+	m := mapping{}
+	for _, entry := range entries {
+		name, column, ok := strings.Cut(entry, "=")
+		f := slices.IndexFunc(names, func(known string) bool { return fold(known) == fold(name) })
+		if !ok || f < 0 {
+			return nil, refuse("%.100q does not name a column as longUrl=Website does. Before the = goes one of %s.", entry, strings.Join(names, ", "))
+		}
+		m[field(f)] = strings.TrimSpace(column)
+	}
+	return m, nil
+}
+
+// layout is which column holds each field.
+type layout struct {
+	names []string
+	// columns counts from 1, and has 0 for a field that none holds.
+	columns [fields]int
+	// unused are positions in names.
+	unused []int
+	// unmatched is a column that the user has named, and the file lacks. twice is one that it has two of.
+	unmatched, twice string
+}
+
+func (r record) get(f field) string {
+	if i := r.columns[f] - 1; i >= 0 && i < len(r.cells) {
+		return r.cells[i]
+	}
+	return ""
+}
+
+func newLayout(names []string, m mapping) *layout {
+	l := &layout{names: names}
+	folded := make([]string, len(names))
+	for i, name := range names {
+		folded[i] = fold(name)
+	}
+	free := slices.Clone(folded)
+	take := func(f field, i int) {
+		if l.columns[f] = i + 1; i < len(free) {
+			free[i] = ""
+		}
+	}
+	for f, column := range m {
+		if number, err := strconv.Atoi(column); err == nil && number > 0 {
+			take(f, number-1)
+		} else if i := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, column) }); i >= 0 && column != "" {
+			take(f, i)
+		} else if column != "" {
+			l.unmatched = column
+		}
+	}
+	for f := range fields {
+		if _, chosen := m[f]; chosen {
+			continue
+		}
+		for heading := range strings.FieldsSeq(headings[f]) {
+			if i := slices.Index(free, fold(heading)); i >= 0 && (heading[0] != '+' || slices.Contains(folded, "target")) {
+				if take(f, i); slices.ContainsFunc(names[i+1:], func(name string) bool { return strings.EqualFold(name, names[i]) }) {
+					l.twice = names[i]
+				}
+				break
+			}
+		}
+	}
+	for i := range names {
+		if !slices.Contains(l.columns[:], i+1) {
+			l.unused = append(l.unused, i)
+		}
+	}
+	return l
+}
+
+// score is how many columns are known, or 0 if these cannot be the headings.
+func (l *layout) score() int {
+	if l.columns[longURL] == 0 || l.unmatched != "" {
+		return 0
+	}
+	return max(len(l.names)-len(l.unused), 1)
+}

@@ -1,0 +1,125 @@
+package importfile
+
+import (
+	"bufio"
+	"encoding/csv"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+)
+
+// sampleSize is how much of a file's start decides its format.
+const sampleSize = 256 << 10
+
+func newCSV(r io.Reader, separator rune) *csv.Reader {
+	c := csv.NewReader(r)
+	// A quote inside a cell is common in files that a script wrote. Leading space includes a tab, and so an empty cell.
+	c.Comma, c.FieldsPerRecord, c.LazyQuotes, c.TrimLeadingSpace = separator, -1, true, separator != '\t'
+	return c
+}
+
+func firstRows(sample string, separator rune) (rows [][]string) {
+	for c := newCSV(strings.NewReader(sample), separator); len(rows) < headerSearch; {
+		cells, err := c.Read()
+		if err != nil {
+			break
+		}
+		rows = append(rows, tidy(cells))
+	}
+	return rows
+}
+
+// text reads a table with any of the usual separators, or else a URL a line.
+func (f *File) text(text *budget, sample string, visit func(record) error) error {
+	if strings.Contains(strings.TrimRight(sample, "\r"), "\r") && !strings.Contains(sample, "\n") {
+		return refuse("The file's lines end in CR alone. Save it as CSV UTF-8, and not as CSV (Macintosh).")
+	}
+	separator, widest := ',', 0
+	var best header
+	for _, candidate := range ",;\t|" {
+		rows := firstRows(sample, candidate)
+		h, _ := findHeader(rows, f.mapping)
+		if width := commonWidth(rows); h.score > best.score || h.score == best.score && width > widest {
+			separator, best, widest = candidate, h, width
+		}
+	}
+	// With one column there is no separator, and a comma is part of its URL.
+	if best.score > 0 && len(best.names) == 1 || best.score == 0 && widest < 2 {
+		return f.lines(text, sample, visit)
+	}
+	rows := firstRows(sample, separator)
+	h, found := findHeader(rows, f.mapping)
+	if !found {
+		return errNoHeader(rows, f.mapping)
+	}
+	return readCSV(text, separator, h.rows(visit))
+}
+
+// commonWidth returns how many cells each row has at least, but for the titles that may come first.
+func commonWidth(rows [][]string) (width int) {
+	for _, cells := range rows {
+		if slices.ContainsFunc(cells, urlLike.MatchString) && (width == 0 || len(cells) < width) {
+			width = len(cells)
+		}
+	}
+	return width
+}
+
+func readCSV(text *budget, separator rune, take func(int, []string) error) error {
+	for c := newCSV(text, separator); ; text.used = 0 {
+		cells, err := c.Read()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		line, _ := c.FieldPos(0)
+		for _, cell := range cells {
+			if _, later, _ := strings.Cut(cell, "\n"); strings.Contains(later, string(separator)+"http") || strings.HasPrefix(later, "http") && strings.ContainsRune(later, separator) {
+				return refuse("A quote on line %d is not closed, so its cell takes in the rows after it.", line)
+			}
+		}
+		if err := take(line, cells); err != nil {
+			return err
+		}
+	}
+}
+
+func (f *File) lines(text *budget, sample string, visit func(record) error) error {
+	cell := func(line string) []string {
+		if line = strings.TrimSpace(line); strings.HasPrefix(line, "#") {
+			return nil
+		}
+		if len(line) > 1 && line[0] == '"' && line[len(line)-1] == '"' {
+			line = strings.ReplaceAll(line[1:len(line)-1], `""`, `"`)
+		}
+		return tidy([]string{line})
+	}
+	var rows [][]string
+	for line := range strings.Lines(sample) {
+		if rows = append(rows, cell(line)); len(rows) == headerSearch {
+			break
+		}
+	}
+	h, found := findHeader(rows, f.mapping)
+	if !found {
+		return errNoHeader(rows, f.mapping)
+	}
+	take := h.rows(func(r record) error {
+		if strings.ContainsAny(r.cells[0], " \t") {
+			r.err = refuse("%.100q is more than one URL. Give a file with titles or codes a row of headings.", r.cells[0])
+		}
+		return visit(r)
+	})
+	scanner := bufio.NewScanner(text)
+	scanner.Buffer(nil, 2*maxRecord)
+	for line := 1; scanner.Scan(); line++ {
+		text.used = 0
+		if err := take(line, cell(scanner.Text())); err != nil {
+			return err
+		}
+	}
+	return scanner.Err()
+}
