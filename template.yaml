@@ -552,6 +552,61 @@ Resources:
                 ForAllValues:StringLike:
                   dynamodb:LeadingKeys: ["session#*", "ban#*", "case#*"]
 
+  ShlinkFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: makefile}
+    Properties:
+      Description: Answers Shlink's clients
+      CodeUri: .
+      MemorySize: 512
+      Timeout: 29
+      Environment:
+        Variables:
+          HOP_ORIGIN_SECRET: !Ref OriginSecret
+          HOP_ADMIN_KEY: !Ref AdminKey
+          HOP_CODE_LENGTH: !Ref CodeLength
+          HOP_KEY_LIMIT: !Ref KeyLimit
+      Events:
+        Rest: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: ANY, Path: "/rest/{path+}"}}
+      Policies:
+        - Statement:
+            - Effect: Allow
+              Action: [dynamodb:GetItem]
+              Resource: !GetAtt Table.Arn
+              Condition:
+                ForAllValues:StringLike:
+                  dynamodb:LeadingKeys: ["link#*", "key#*", "rate#*", "audit#*", "config#admin", "config#health"]
+            - Effect: Allow
+              Action: [dynamodb:BatchGetItem]
+              Resource: !GetAtt Table.Arn
+              Condition:
+                ForAllValues:StringLike:
+                  dynamodb:LeadingKeys: ["config#rules", "config#secret", "uses#*", "stats#*"]
+            - Effect: Allow
+              Action: [dynamodb:Query]
+              Resource: !GetAtt Table.Arn
+              Condition:
+                ForAllValues:StringLike:
+                  dynamodb:LeadingKeys: ["clicks#*"]
+            - Effect: Allow
+              Action: [dynamodb:Query]
+              Resource: !Sub ${Table.Arn}/index/listing
+              Condition:
+                ForAllValues:StringLike:
+                  dynamodb:LeadingKeys: ["links#*", "clicks#*"]
+            - Effect: Allow
+              Action: [dynamodb:PutItem]
+              Resource: !GetAtt Table.Arn
+              Condition:
+                ForAllValues:StringLike:
+                  dynamodb:LeadingKeys: ["link#*", "audit#*", "config#secret"]
+            - Effect: Allow
+              Action: [dynamodb:UpdateItem]
+              Resource: !GetAtt Table.Arn
+              Condition:
+                ForAllValues:StringLike:
+                  dynamodb:LeadingKeys: ["rate#*"]
+
   AggregateFunction:
     Type: AWS::Serverless::Function
     Metadata: {BuildMethod: makefile}

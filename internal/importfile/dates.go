@@ -79,7 +79,7 @@ type dates struct {
 // parse returns the zero time for a cell that has none.
 func (d dates) parse(cell string) (t time.Time, ok bool) {
 	cell = strings.Join(strings.Fields(cell), " ")
-	if unset(cell) || cell == "0" || strings.HasPrefix(cell, "0000-00-00") {
+	if unset(cell) || cell == "0" || cell == "0.0" || strings.HasPrefix(cell, "0000-00-00") {
 		return t, true
 	}
 	if figure.MatchString(cell) && len(cell) != len("20060102") || strings.Count(cell, ".")+strings.Count(cell, ",") == 1 && figure.MatchString(cell) {

@@ -53,6 +53,9 @@ func (rec record) row(number int, d dates) Row {
 			r.Err = cmp.Or(r.Err, errNotUTF8)
 		}
 	}
+	if r.get(longURL) == "" {
+		r.Err = cmp.Or(r.Err, refuse("It has no target. Remove it if it is a total or a note."))
+	}
 	l := &r.Link
 	l.URL, l.Cache = new(r.get(longURL)), given(link.CacheMode(strings.ToLower(r.get(cache))))
 	l.Title, l.Folder = given(r.text("The title", r.get(title), shorten.MaxTitle)), given(r.text("The folder", r.get(folder), shorten.MaxLabel))

@@ -18,6 +18,7 @@ const (
 	Stats   Function = "stats"
 	Manage  Function = "manage"
 	Console Function = "console"
+	Shlink  Function = "shlink"
 	// Redirect answers whatever no route matches.
 	Redirect Function = "redirect"
 )
@@ -102,6 +103,7 @@ var sites = []Route{
 	{"ANY", "/app", Console, anyone},
 	{"ANY", "/app/{path+}", Console, anyone},
 	{"ANY", "/assets/{path+}", Console, anyone},
+	{"ANY", "/rest/{path+}", Shlink, anyone},
 }
 
 // fallback is the default route.
@@ -112,7 +114,7 @@ func candidates(path string) []Route {
 	switch first, _, _ := strings.Cut(strings.TrimPrefix(path, "/"), "/"); first {
 	case "api", "health":
 		return API
-	case "", "app", "assets":
+	case "", "app", "assets", "rest":
 		return sites
 	}
 	return nil

@@ -24,6 +24,7 @@ import (
 	"hop/internal/redirect"
 	"hop/internal/review"
 	"hop/internal/route"
+	"hop/internal/shlink"
 	"hop/internal/shorten"
 	"hop/internal/spool"
 	"hop/internal/store"
@@ -96,6 +97,7 @@ func New(ctx context.Context, o Options) (*Server, error) {
 	s.handlers = map[route.Function]http.Handler{
 		route.Redirect: front.Wrap(route.Redirect, redirects),
 		route.Console:  front.Wrap(route.Console, console.New(links)),
+		route.Shlink:   front.Wrap(route.Shlink, shlink.New(links)),
 	}
 	a := api.New(links, queue)
 	for _, function := range []route.Function{route.Create, route.Stats, route.Manage} {

@@ -31,7 +31,7 @@ func TestEveryPageAgainstEveryRole(t *testing.T) {
 	const viewer, editor, owner, operator = "in 404 ok ok ok ok", "in 404 403 ok ok ok", "in 404 403 403 ok ok", "in 404 403 403 403 ok"
 	for request, want := range map[string]string{
 		"links": viewer, "links/CODE": viewer, "links/CODE/download?file=svg": viewer, "labels": viewer, "analytics": viewer,
-		"analytics/download?file=report": viewer, "account": viewer, "workspaces": viewer, "links/CODE/edit": editor,
+		"analytics/download?file=report": viewer, "account": viewer, "workspaces": viewer, "links/CODE/edit": editor, "import": editor,
 		"keys": owner, "members": owner, "audit": owner, "review": operator, "blocklist": operator,
 		"audit?log=operator":                       "in 404 403 403 404 ok",
 		"links form new longUrl example.com":       editor,

@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"path"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -39,7 +41,7 @@ func TestALinksLife(t *testing.T) {
 	b.click("Options", "UTM parameters")
 	b.fill("new-utm_source", "news letter")
 	b.fill("customCode", "not/a/code\r")
-	b.sees("A code has 1 to 64")
+	b.sees("is not a code")
 	b.inspect("links-refused")
 	b.fill("customCode", "life\r")
 	b.sees("Your link is ready")
@@ -163,4 +165,19 @@ func TestTheDemosPages(t *testing.T) {
 		b.open("/app/w/default/"+name, text)
 		b.inspect("demo-" + strings.NewReplacer("/", "-", "?", "-", "&", "-").Replace(name))
 	}
+}
+
+func TestAFileIsImported(t *testing.T) {
+	hop, file := start(t), filepath.Join(t.TempDir(), "links.csv")
+	if err := os.WriteFile(file, []byte("Bitlink,Long URL\nbit.ly/moved,example.com/\nbit.ly/bad,ftp://x\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	b := newBrowser(t, hop.Client)
+	b.signIn(hop.Key)
+	b.click("Import", "Import links")
+	b.do(chromedp.SetUploadFiles(chromedp.JSPath(`document.querySelector("[type=file]")`), []string{file}))
+	b.do(chromedp.Click(chromedp.JSPath(`document.querySelector("[value=import]")`)))
+	b.sees("Imported: 1")
+	b.inspect("import")
+	b.click("See the links", "/moved")
 }

@@ -36,6 +36,8 @@ func Run(t *testing.T, admin Client) {
 		"a visitor uses the pages":               publicPages,
 		"a team uses the console":                teamPages,
 		"the operator uses the console":          operatorPages,
+		"links are imported once":                imports,
+		"Shlink's clients are answered":          shlink,
 		"erasure leaves tombstones":              erasure,
 		"keys and tokens guard a link":           guards,
 		"bad creates are refused":                badCreates,

@@ -30,7 +30,7 @@ func forbid(t *testing.T, path string, parts ...string) {
 }
 
 func TestSubjectsImportNoAdapter(t *testing.T) {
-	for _, subject := range strings.Fields(`agent aggregate analytics audit auth challenge click config edge fault ingest limit link linkwatch manage
+	for _, subject := range strings.Fields(`agent aggregate analytics audit auth backup challenge click config edge fault importer importfile ingest limit link linkwatch manage
 		metrics moderate password qr recorder review rollup rules sheet shortcode shorten spool stats store table target team wire`) {
 		forbid(t, "internal/"+subject, "github.com/aws", "bbolt", "huma", "hop/internal/table/", "hop/internal/web", "hop/internal/api")
 	}

@@ -10,12 +10,14 @@ import (
 	"regexp"
 	"runtime"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 
 	"hop/internal/api"
+	"hop/internal/auth"
 	"hop/internal/deploy"
 	"hop/internal/edge"
 	"hop/internal/link"
@@ -167,4 +169,46 @@ func TestATableIsRestored(t *testing.T) {
 	if live.As(backup.Key).Info(t, "changed").Title != "old" {
 		t.Error("an item was not overwritten")
 	}
+}
+
+func TestABackupCrossesBothStores(t *testing.T) {
+	c := startCloud(t)
+	file, key, code := filepath.Join(t.TempDir(), "hop.backup"), "", "moving"
+	var answers string
+	for step, place := range [][]string{{"--data", t.TempDir()}, {"--table", c.createTable(t)}, {"--data", t.TempDir()}} {
+		if step > 0 {
+			hoptest.Output(t, c.hop(append([]string{"restore-backup", file}, place...)...))
+		}
+		process, admin := hoptest.Serve(t, c.command([]string{"HOP_BASE_URL=https://s.test"}, hop(), append([]string{"serve", "--addr", "127.0.0.1:0", "--data", t.TempDir()}, place...)...))
+		if step == 0 {
+			owner, _ := admin.NewKey(t, admin.NewWorkspace(t), auth.Owner)
+			owner.Shorten(t, `"customCode":%q,"maxClicks":9,"tags":["t"]`, code)
+			key = owner.Key
+		}
+		owner := admin.As(key)
+		ask := func() (all string) {
+			for _, path := range []string{"/api/links?clicks=true", "/api/keys", "/api/audit", "/api/clicks"} {
+				all += owner.Get(t, path).Has(t, http.StatusOK).Body
+			}
+			return all + fmt.Sprint(owner.Stats(t, code, "").Referrers, owner.Analytics(t, "").Visitors)
+		}
+		if got := ask(); step > 0 && (got != answers || admin.Key != "") {
+			t.Errorf("after %v it answers\n%s, and before\n%s", place, got, answers)
+		}
+		owner.Follows(t, "/"+code, "", "Referer", "https://news.example")
+		owner.AwaitClicks(t, code, int64(step+1))
+		answers = ask()
+		process.Stop(syscall.SIGTERM)
+		hoptest.Output(t, c.hop(append([]string{"backup", file}, place...)...))
+	}
+}
+
+func TestAnArchiveRunsElsewhere(t *testing.T) {
+	platform, elsewhere := "linux-"+runtime.GOARCH, t.TempDir()
+	hoptest.Output(t, hoptest.Command(nil, "make", "dist", "PLATFORMS="+platform))
+	hoptest.Output(t, hoptest.Command(nil, "tar", "-xf", "dist/hop-"+platform+".tar.gz", "-C", elsewhere, "--strip-components=1"))
+	serve := hoptest.Command(nil, filepath.Join(elsewhere, "hop"), "serve", "--addr", "127.0.0.1:0")
+	serve.Dir = elsewhere
+	_, client := hoptest.Serve(t, serve)
+	hoptest.Run(t, client)
 }

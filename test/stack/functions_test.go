@@ -42,7 +42,7 @@ func TestFunctionsUseExactlyTheirPolicies(t *testing.T) {
 	}
 	provider := hoptest.StartProvider(t)
 	l := startLambdas(t, c, name, append(provider.Settings(), "HOP_ADMIN_KEY=", "HOP_WEB_RISK_KEY="+hoptest.WebRiskKey, "HOP_WEB_RISK_URL="+hoptest.StartWebRisk(t).URL,
-		"HOP_DISTRIBUTION_ID=EXAMPLE", "HOP_CREATE_LIMIT=10/30d")...)
+		"HOP_DISTRIBUTION_ID=EXAMPLE", "HOP_CREATE_LIMIT=10/30d", "HOP_KEY_LIMIT=30/30d")...)
 	l.Key = strings.TrimSpace(string(key))
 	defer l.pump(t)()
 	firstUses(t, l)
@@ -65,6 +65,7 @@ func TestFunctionsUseExactlyTheirPolicies(t *testing.T) {
 func firstUses(t *testing.T, l *lambdas) {
 	for name, use := range map[string]func(hoptest.Client){
 		"console": func(c hoptest.Client) { c.NewTab().SignIn(t, c.Key) },
+		"shlink":  func(c hoptest.Client) { c.Shlink().Post(t, "/short-urls", hoptest.Body("")).Has(t, http.StatusOK) },
 		"manage":  func(c hoptest.Client) { c.Invite(t, link.DefaultWorkspace, "first@example.com", auth.Viewer) },
 	} {
 		fresh := newLambdas(t, l.cloud, l.cloud.createTable(t), hoptest.AdminKey)
@@ -151,6 +152,10 @@ func pastTheLimit(t *testing.T, l *lambdas) {
 		return l.As("").Post(t, "/api/shorten", hoptest.Body("")).Status == http.StatusTooManyRequests
 	})
 	l.NewTab().Submit(t, "/", "form", "new", "longUrl", "example.com").Shows(t, http.StatusTooManyRequests, "over the limit")
+	editor, _ := l.NewKey(t, link.DefaultWorkspace, auth.Editor)
+	hoptest.Await(t, "a 429", func() bool {
+		return editor.Shlink().Post(t, "/short-urls", hoptest.Body("")).Status == http.StatusTooManyRequests
+	})
 	hoptest.Await(t, "a 429", func() bool {
 		return l.As(mine.ManageToken).Do(t, http.MethodPatch, "/api/links/"+mine.ShortCode, `{"title":"t"}`).Status == http.StatusTooManyRequests
 	})

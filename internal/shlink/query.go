@@ -1,0 +1,102 @@
+package shlink
+
+import (
+	"cmp"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// params reads a query, and keeps the first fault in it.
+type params struct {
+	url.Values
+	err error
+}
+
+func (p *params) number(name string, otherwise int) int {
+	if p.Get(name) == "" {
+		return otherwise
+	}
+	n, err := strconv.ParseInt(p.Get(name), 10, 32)
+	if err != nil || n < 1 && (n != -1 || name == "page") {
+		p.err = cmp.Or(p.err, invalid(name, "%s %.40q is not a whole number above 0.", name, p.Get(name)))
+		return otherwise
+	}
+	return int(n)
+}
+
+func (p *params) flag(name string) bool { return p.Has(name) && p.Get(name) != "false" }
+
+func (p *params) list(name string) []string { return append(p.Values[name+"[]"], p.Values[name]...) }
+
+// span is a range of times, with both ends. Either may be open.
+type span struct{ start, end time.Time }
+
+func (p *params) span() span {
+	read := func(name string) time.Time {
+		typed := strings.ReplaceAll(p.Get(name), " ", "+") // an offset's + is often left unescaped
+		if len(typed) == len(time.DateOnly) {
+			typed += "T00:00:00Z"
+		}
+		t, err := time.Parse(time.RFC3339, typed)
+		if err != nil && typed != "" {
+			p.err = cmp.Or(p.err, invalid(name, "%s %.40q is not a time such as 2030-01-31T12:00:00+00:00.", name, p.Get(name)))
+		}
+		return t.UTC()
+	}
+	return span{read("startDate"), read("endDate")}
+}
+
+func (s span) holds(t time.Time) bool {
+	return !t.Before(s.start) && (s.end.IsZero() || !t.Truncate(time.Second).After(s.end))
+}
+
+// order returns the field of orderBy, which is one of fields or empty.
+func (p *params) order(fields ...string) (field string, descending bool) {
+	field, direction, _ := strings.Cut(p.Get("orderBy"), "-")
+	if field != "" && !slices.Contains(fields, field) || !slices.Contains([]string{"", "ASC", "DESC"}, direction) {
+		p.err = cmp.Or(p.err, invalid("orderBy", "orderBy %.40q is not one of %s, with -ASC or -DESC.", p.Get("orderBy"), strings.Join(fields, ", ")))
+	}
+	return field, direction == "DESC"
+}
+
+func sortBy[T any](items []T, descending bool, compare func(a, b T) int) {
+	slices.SortStableFunc(items, func(a, b T) int {
+		if descending {
+			a, b = b, a
+		}
+		return compare(a, b)
+	})
+}
+
+type pagination struct {
+	CurrentPage        int `json:"currentPage"`
+	PagesCount         int `json:"pagesCount"`
+	ItemsPerPage       int `json:"itemsPerPage"`
+	ItemsInCurrentPage int `json:"itemsInCurrentPage"`
+	TotalItems         int `json:"totalItems"`
+}
+
+// everything is the itemsPerPage that asks for one page.
+const everything = -1
+
+func (p *params) pagination(perPage int) pagination {
+	return pagination{CurrentPage: p.number("page", 1), ItemsPerPage: p.number("itemsPerPage", perPage)}
+}
+
+type page[T any] struct {
+	Data       []T        `json:"data"`
+	Pagination pagination `json:"pagination"`
+}
+
+func pageOf[T any](all []T, p pagination) page[T] {
+	if p.TotalItems = len(all); p.ItemsPerPage == everything {
+		p.ItemsPerPage = max(len(all), 1)
+	}
+	from := min((p.CurrentPage-1)*p.ItemsPerPage, len(all))
+	data := append([]T{}, all[from:min(from+p.ItemsPerPage, len(all))]...)
+	p.PagesCount, p.ItemsInCurrentPage = max((len(all)+p.ItemsPerPage-1)/p.ItemsPerPage, 1), len(data)
+	return page[T]{data, p}
+}

@@ -1,0 +1,45 @@
+package bench_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"hop/test/hoptest"
+)
+
+// BenchmarkImport has two sizes, to show that memory does not grow with the file.
+func BenchmarkImport(b *testing.B) {
+	for _, rows := range []int{100_000, 300_000} {
+		b.Run(fmt.Sprint(rows), func(b *testing.B) {
+			hop, path := serve(b, b.TempDir()), filepath.Join(b.TempDir(), "links.csv")
+			file, err := os.Create(path)
+			if err != nil {
+				b.Fatal(err)
+			}
+			_, _ = fmt.Fprintln(file, "shortUrl,longUrl,title,tags,createdAt,clicks")
+			for i := range rows {
+				made := time.Unix(1.6e9+int64(i)*600, 0).UTC().Format(time.RFC3339)
+				_, _ = fmt.Fprintf(file, "https://old.example/%x,https://example.com/articles/%d?utm_source=mail,Article %[2]d,news|mail,%s,%[2]d\n", uint32(i)*2654435761, i, made)
+			}
+			if err := file.Close(); err != nil {
+				b.Fatal(err)
+			}
+			cmd := hoptest.Command([]string{"HOP_URL=" + hop.URL, "HOP_KEY=" + hop.Key}, "bin/hop", "import", path)
+			stop, began := hop.watch(b), time.Now()
+			out := hoptest.Output(b, cmd)
+			b.ReportMetric(time.Since(began).Seconds(), "s")
+			heap, _ := stop()
+			if !strings.Contains(out, fmt.Sprintf("Imported: %d.", rows)) {
+				b.Fatal(out)
+			}
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(heap/1e6, "server-heap-MB")
+			b.ReportMetric(float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)*1024/1e6, "cli-MB")
+		})
+	}
+}

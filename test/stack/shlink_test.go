@@ -1,0 +1,24 @@
+//go:build stack
+
+package stack_test
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"hop/internal/table/tabletest"
+	"hop/test/hoptest"
+)
+
+func TestShlinksOwnSDK(t *testing.T) {
+	hop := hoptest.Start(t, tabletest.Bolt(t), "HOP_BASE_URL=")
+	script, err := os.ReadFile("testdata/shlink_sdk.mjs")
+	must(t, err)
+	node := hoptest.Command([]string{"HOP_URL=" + hop.URL, "HOP_KEY=" + hop.Key}, "node", "--input-type=module")
+	node.Dir, node.Stdin = filepath.Join(hoptest.Root(), ".tools"), bytes.NewReader(script) // where its imports are
+	if out := hoptest.Output(t, node); out != "done\n" {
+		t.Errorf("the script printed %s", out)
+	}
+}
