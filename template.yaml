@@ -28,6 +28,11 @@ Parameters:
     Default: ""
     AllowedPattern: "|([a-z0-9-]+\\.)+[a-z0-9-]+"
     Description: Your own domain for short links, in lower case and punycode.
+  ExtraDomains:
+    Type: String
+    Default: ""
+    AllowedPattern: "[a-z0-9.,-]*"
+    Description: The workspaces' domains, with commas, in lower case and punycode.
   HostedZoneId:
     Type: String
     Default: ""
@@ -35,7 +40,7 @@ Parameters:
   CertificateArn:
     Type: String
     Default: ""
-    Description: The domain's certificate in us-east-1. Leave it empty to have one made.
+    Description: The certificate of all the domains, in us-east-1. Leave it empty to have one made.
   IssuedCertificateArn:
     Type: String
     Default: ""
@@ -166,8 +171,10 @@ Conditions:
   HasOriginSecret: !Not [!Equals [!Ref OriginSecret, ""]]
   HasDomain: !Not [!Equals [!Ref DomainName, ""]]
   HasZone: !And [!Condition HasDomain, !Not [!Equals [!Ref HostedZoneId, ""]]]
-  HasOwnCertificate: !And [!Condition HasDomain, !Not [!Equals [!Ref CertificateArn, ""]]]
-  HasIssuedCertificate: !And [!Condition HasDomain, !Not [!Equals [!Ref IssuedCertificateArn, ""]]]
+  HasExtraDomains: !Not [!Equals [!Ref ExtraDomains, ""]]
+  HasAliases: !Or [!Condition HasDomain, !Condition HasExtraDomains]
+  HasOwnCertificate: !And [!Condition HasAliases, !Not [!Equals [!Ref CertificateArn, ""]]]
+  HasIssuedCertificate: !And [!Condition HasAliases, !Not [!Equals [!Ref IssuedCertificateArn, ""]]]
   HasWebAcl: !Not [!Equals [!Ref WebAclArn, ""]]
   HasWebRisk: !Not [!Equals [!Ref WebRiskKey, ""]]
   HasAlertEmail: !Not [!Equals [!Ref AlertEmail, ""]]
@@ -190,6 +197,7 @@ Globals:
         HOP_TABLE: !Ref Table
         HOP_DYNAMODB_ENDPOINT: "" # `sam local` overrides only what is declared
         HOP_STACK: !Ref AWS::StackName
+        HOP_WEBHOOK_QUEUE: !Ref WebhookQueue
         HOP_BASE_URL: !If [HasBaseUrl, !Ref BaseUrl, !If [HasDomain, !Sub "https://${DomainName}", !Ref AssignedUrl]]
         HOP_ASSIGNED_URL: !Ref AssignedUrl
         HOP_CACHE_SECONDS: !Ref CacheSeconds
@@ -285,6 +293,12 @@ Resources:
                 ForAllValues:StringLike:
                   dynamodb:LeadingKeys: ["config#rules", "config#secret", "uses#*"]
             - Effect: Allow
+              Action: [dynamodb:Query]
+              Resource: !GetAtt Table.Arn
+              Condition:
+                ForAllValues:StringLike:
+                  dynamodb:LeadingKeys: ["link#*"]
+            - Effect: Allow
               Action: [dynamodb:PutItem]
               Resource: !GetAtt Table.Arn
               Condition:
@@ -355,6 +369,7 @@ Resources:
         GetAnalytics: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /api/analytics}}
         GetClicks: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /api/clicks}}
         GetQrOne: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: "/api/qr/{code}"}}
+        GetWhereOne: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: "/api/where/{code}"}}
         GetEdge: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /api/edge}}
         GetOpenapiJson: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /api/openapi.json}}
         GetHealth: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /health}}
@@ -390,7 +405,7 @@ Resources:
     Type: AWS::Serverless::Function
     Metadata: {BuildMethod: makefile}
     Properties:
-      Description: Answers for editing links, teams and moderation
+      Description: Answers for editing links, teams, domains and moderation
       CodeUri: .
       MemorySize: 512
       Timeout: 29
@@ -420,6 +435,10 @@ Resources:
         PostMembers: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: /api/members}}
         DeleteMembersOne: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: DELETE, Path: "/api/members/{id}"}}
         GetAudit: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /api/audit}}
+        GetDomains: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /api/domains}}
+        PostDomains: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: /api/domains}}
+        PatchDomainsOne: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: PATCH, Path: "/api/domains/{name}"}}
+        DeleteDomainsOne: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: DELETE, Path: "/api/domains/{name}"}}
         PostReports: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: /api/reports}}
         GetReviews: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /api/reviews}}
         PostReviewsOne: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: "/api/reviews/{code}"}}
@@ -454,7 +473,7 @@ Resources:
               Resource: !GetAtt Table.Arn
               Condition:
                 ForAllValues:StringLike:
-                  dynamodb:LeadingKeys: ["audit#*", "uses#*", "creator#*", "case#*", "clicks#*", "stats#*", "edge#*"]
+                  dynamodb:LeadingKeys: ["audit#*", "uses#*", "creator#*", "case#*", "clicks#*", "stats#*", "edge#*", "link#*", "hooks#*", "delivery#*"]
             - Effect: Allow
               Action: [dynamodb:Query]
               Resource: !Sub ${Table.Arn}/index/listing
@@ -478,7 +497,7 @@ Resources:
               Resource: !GetAtt Table.Arn
               Condition:
                 ForAllValues:StringLike:
-                  dynamodb:LeadingKeys: ["ban#*", "case#*", "creator#*", "uses#*", "clicks#*", "stats#*"]
+                  dynamodb:LeadingKeys: ["ban#*", "case#*", "creator#*", "uses#*", "clicks#*", "stats#*", "hooks#*", "delivery#*"]
 
   ConsoleFunction:
     Type: AWS::Serverless::Function
@@ -514,31 +533,31 @@ Resources:
               Resource: !GetAtt Table.Arn
               Condition:
                 ForAllValues:StringLike:
-                  dynamodb:LeadingKeys: ["link#*", "key#*", "member#*", "session#*", "workspace#*", "ban#*", "rate#*", "audit#*", "case#*", "creator#*", "config#admin", "config#rules"]
+                  dynamodb:LeadingKeys: ["link#*", "key#*", "member#*", "session#*", "workspace#*", "ban#*", "rate#*", "audit#*", "case#*", "creator#*", "config#admin", "config#rules", "hooks#*", "delivery#*"]
             - Effect: Allow
               Action: [dynamodb:BatchGetItem]
               Resource: !GetAtt Table.Arn
               Condition:
                 ForAllValues:StringLike:
-                  dynamodb:LeadingKeys: ["config#rules", "config#secret", "uses#*", "stats#*"]
+                  dynamodb:LeadingKeys: ["config#rules", "config#secret", "uses#*", "stats#*", "hooks#*"]
             - Effect: Allow
               Action: [dynamodb:Query]
               Resource: !GetAtt Table.Arn
               Condition:
                 ForAllValues:StringLike:
-                  dynamodb:LeadingKeys: ["audit#*", "case#*", "clicks#*", "stats#*", "edge#*", "member#*", "session#*"]
+                  dynamodb:LeadingKeys: ["audit#*", "case#*", "clicks#*", "stats#*", "edge#*", "member#*", "session#*", "link#*"]
             - Effect: Allow
               Action: [dynamodb:Query]
               Resource: !Sub ${Table.Arn}/index/listing
               Condition:
                 ForAllValues:StringLike:
-                  dynamodb:LeadingKeys: ["links#*", "keys#*", "members#*", "sessions#*", "audit#*", "clicks#*", "created#*", "workspaces", "cases", "bans"]
+                  dynamodb:LeadingKeys: ["links#*", "keys#*", "members#*", "sessions#*", "audit#*", "clicks#*", "created#*", "workspaces", "cases", "bans", "deliveries#*"]
             - Effect: Allow
               Action: [dynamodb:PutItem]
               Resource: !GetAtt Table.Arn
               Condition:
                 ForAllValues:StringLike:
-                  dynamodb:LeadingKeys: ["link#*", "audit#*", "creator#*", "uses#*", "key#*", "member#*", "session#*", "workspace#*", "ban#*", "config#rules", "config#secret"]
+                  dynamodb:LeadingKeys: ["link#*", "audit#*", "creator#*", "uses#*", "key#*", "member#*", "session#*", "workspace#*", "ban#*", "config#rules", "config#secret", "hooks#*", "delivery#*"]
             - Effect: Allow
               Action: [dynamodb:UpdateItem]
               Resource: !GetAtt Table.Arn
@@ -551,6 +570,7 @@ Resources:
               Condition:
                 ForAllValues:StringLike:
                   dynamodb:LeadingKeys: ["session#*", "ban#*", "case#*"]
+            - {Effect: Allow, Action: [sqs:SendMessage], Resource: !GetAtt WebhookQueue.Arn}
 
   ShlinkFunction:
     Type: AWS::Serverless::Function
@@ -575,7 +595,7 @@ Resources:
               Resource: !GetAtt Table.Arn
               Condition:
                 ForAllValues:StringLike:
-                  dynamodb:LeadingKeys: ["link#*", "key#*", "rate#*", "audit#*", "config#admin", "config#health"]
+                  dynamodb:LeadingKeys: ["link#*", "key#*", "rate#*", "audit#*", "config#admin", "config#health", "workspace#*", "config#rules"]
             - Effect: Allow
               Action: [dynamodb:BatchGetItem]
               Resource: !GetAtt Table.Arn
@@ -599,7 +619,7 @@ Resources:
               Resource: !GetAtt Table.Arn
               Condition:
                 ForAllValues:StringLike:
-                  dynamodb:LeadingKeys: ["link#*", "audit#*", "config#secret"]
+                  dynamodb:LeadingKeys: ["link#*", "audit#*", "config#secret", "config#rules"]
             - Effect: Allow
               Action: [dynamodb:UpdateItem]
               Resource: !GetAtt Table.Arn
@@ -611,7 +631,7 @@ Resources:
     Type: AWS::Serverless::Function
     Metadata: {BuildMethod: makefile}
     Properties:
-      Description: Adds click batches to the rollups
+      Description: Adds click batches to the rollups, and queues their webhooks
       CodeUri: .
       Timeout: 120
       Policies:
@@ -621,6 +641,11 @@ Resources:
               Resource: !GetAtt Table.Arn
               Condition:
                 ForAllValues:StringLike: {dynamodb:LeadingKeys: ["clicks#*", "stats#*"]}
+            - Effect: Allow
+              Action: [dynamodb:BatchGetItem]
+              Resource: !GetAtt Table.Arn
+              Condition:
+                ForAllValues:StringLike: {dynamodb:LeadingKeys: ["hooks#*"]}
             - Effect: Allow
               Action: [dynamodb:DeleteItem] # of an erased link's late clicks
               Resource: !GetAtt Table.Arn
@@ -632,6 +657,7 @@ Resources:
             - Effect: Allow
               Action: [s3:PutObject, s3:ListBucket]
               Resource: [!GetAtt FailureBucket.Arn, !Sub "${FailureBucket.Arn}/*"]
+            - {Effect: Allow, Action: [sqs:SendMessage], Resource: !GetAtt WebhookQueue.Arn}
 
   # Not a SAM event, which would attach a managed policy for every stream in the account.
   ClickStream:
@@ -656,7 +682,7 @@ Resources:
     Type: AWS::Serverless::Function
     Metadata: {BuildMethod: makefile}
     Properties:
-      Description: Has new targets checked, and drops stopped links from CloudFront
+      Description: Has new targets checked, drops stopped links from CloudFront, and queues webhooks
       CodeUri: .
       Timeout: 60
       Environment:
@@ -671,6 +697,12 @@ Resources:
               Condition:
                 ForAllValues:StringLike:
                   dynamodb:LeadingKeys: ["link#*", "case#*", "audit#*"]
+            - Effect: Allow
+              Action: [dynamodb:BatchGetItem]
+              Resource: !GetAtt Table.Arn
+              Condition:
+                ForAllValues:StringLike:
+                  dynamodb:LeadingKeys: ["hooks#*"]
             - Effect: Allow
               Action: [dynamodb:PutItem]
               Resource: !GetAtt Table.Arn
@@ -692,6 +724,7 @@ Resources:
             - Effect: Allow
               Action: [s3:PutObject, s3:ListBucket]
               Resource: [!GetAtt FailureBucket.Arn, !Sub "${FailureBucket.Arn}/*"]
+            - {Effect: Allow, Action: [sqs:SendMessage], Resource: !GetAtt WebhookQueue.Arn}
 
   # The stream's second reader, and a shard takes no third.
   LinkStream:
@@ -711,6 +744,112 @@ Resources:
       MaximumRecordAgeInSeconds: 43200
       DestinationConfig:
         OnFailure: {Destination: !GetAtt FailureBucket.Arn}
+
+  # Apart from ManageFunction, whose permissions, one a route, must fit in 20 KB.
+  WebhooksFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: makefile}
+    Properties:
+      Description: Answers for webhooks and their deliveries
+      CodeUri: .
+      Environment:
+        Variables:
+          HOP_ORIGIN_SECRET: !Ref OriginSecret
+          HOP_ADMIN_KEY: !Ref AdminKey
+      Events:
+        List: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /api/webhooks}}
+        Add: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: /api/webhooks}}
+        Edit: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: PATCH, Path: "/api/webhooks/{id}"}}
+        Remove: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: DELETE, Path: "/api/webhooks/{id}"}}
+        Test: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: "/api/webhooks/{id}/test"}}
+        Deliveries: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: "/api/webhooks/{id}/deliveries"}}
+        Resend: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: "/api/webhooks/{id}/deliveries/{delivery}/resend"}}
+      Policies:
+        - Statement:
+            - Effect: Allow
+              Action: [dynamodb:GetItem]
+              Resource: !GetAtt Table.Arn
+              Condition:
+                ForAllValues:StringLike:
+                  dynamodb:LeadingKeys: ["key#*", "workspace#*", "hooks#*", "delivery#*", "rate#*", "audit#*", "config#admin"]
+            - Effect: Allow
+              Action: [dynamodb:BatchGetItem]
+              Resource: !GetAtt Table.Arn
+              Condition:
+                ForAllValues:StringLike:
+                  dynamodb:LeadingKeys: ["hooks#*", "config#rules", "config#secret"]
+            - Effect: Allow
+              Action: [dynamodb:Query]
+              Resource: !Sub ${Table.Arn}/index/listing
+              Condition:
+                ForAllValues:StringLike:
+                  dynamodb:LeadingKeys: ["deliveries#*"]
+            - Effect: Allow
+              Action: [dynamodb:PutItem]
+              Resource: !GetAtt Table.Arn
+              Condition:
+                ForAllValues:StringLike:
+                  dynamodb:LeadingKeys: ["hooks#*", "delivery#*", "audit#*", "config#secret"]
+            - Effect: Allow
+              Action: [dynamodb:UpdateItem]
+              Resource: !GetAtt Table.Arn
+              Condition:
+                ForAllValues:StringLike:
+                  dynamodb:LeadingKeys: ["rate#*"]
+            - {Effect: Allow, Action: [sqs:SendMessage], Resource: !GetAtt WebhookQueue.Arn}
+
+  WebhookQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      SqsManagedSseEnabled: true
+      VisibilityTimeout: 180 # six of the function's timeouts, as AWS advises
+      MessageRetentionPeriod: 345600
+
+  DeliverFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: makefile}
+    Properties:
+      Description: Takes webhooks to their receivers
+      CodeUri: .
+      Timeout: 30
+      RecursiveLoop: Allow # a retry waits in the queue that it came from, many times over
+      Policies:
+        - Statement:
+            - Effect: Allow
+              Action: [dynamodb:GetItem]
+              Resource: !GetAtt Table.Arn
+              Condition:
+                ForAllValues:StringLike:
+                  dynamodb:LeadingKeys: ["delivery#*"]
+            - Effect: Allow
+              Action: [dynamodb:BatchGetItem]
+              Resource: !GetAtt Table.Arn
+              Condition:
+                ForAllValues:StringLike:
+                  dynamodb:LeadingKeys: ["hooks#*", "stats#*", "uses#*", "config#rules", "config#secret"]
+            - Effect: Allow
+              Action: [dynamodb:Query]
+              Resource: !Sub ${Table.Arn}/index/listing
+              Condition:
+                ForAllValues:StringLike:
+                  dynamodb:LeadingKeys: ["links#*"]
+            - Effect: Allow
+              Action: [dynamodb:PutItem]
+              Resource: !GetAtt Table.Arn
+              Condition:
+                ForAllValues:StringLike:
+                  dynamodb:LeadingKeys: ["delivery#*"]
+            - {Effect: Allow, Action: [sqs:SendMessage, sqs:ReceiveMessage, sqs:DeleteMessage, sqs:GetQueueAttributes], Resource: !GetAtt WebhookQueue.Arn}
+
+  WebhookDeliveries:
+    Type: AWS::Lambda::EventSourceMapping
+    Properties:
+      FunctionName: !Ref DeliverFunction
+      EventSourceArn: !GetAtt WebhookQueue.Arn
+      BatchSize: 50
+      MaximumBatchingWindowInSeconds: 1
+      FunctionResponseTypes: [ReportBatchItemFailures]
+      ScalingConfig: {MaximumConcurrency: 2} # so that slow receivers cannot take the instances that redirects need
 
   # CloudFront's logs. stacks/logs.yaml delivers them, since only us-east-1 can.
   LogBucket:
@@ -808,6 +947,38 @@ Resources:
           HeadersConfig: {HeaderBehavior: none}
           QueryStringsConfig: {QueryStringBehavior: none}
 
+  # With several domains, the same path can be another link on each.
+  DomainCache:
+    Type: AWS::CloudFront::CachePolicy
+    Condition: HasExtraDomains
+    Properties:
+      CachePolicyConfig:
+        Name: !Sub ${AWS::StackName}-${AWS::Region}-domains
+        MinTTL: 0
+        DefaultTTL: 0
+        MaxTTL: 3600
+        ParametersInCacheKeyAndForwardedToOrigin:
+          EnableAcceptEncodingGzip: false
+          CookiesConfig: {CookieBehavior: none}
+          HeadersConfig: {HeaderBehavior: whitelist, Headers: [X-Hop-Host]}
+          QueryStringsConfig: {QueryStringBehavior: none}
+
+  # API Gateway needs its own name in Host. Each run is billed, so a Hop with one domain has none.
+  NameHost:
+    Type: AWS::CloudFront::Function
+    Condition: HasExtraDomains
+    Properties:
+      Name: !Sub ${AWS::StackName}-${AWS::Region}-host
+      AutoPublish: true
+      FunctionConfig: {Comment: Tells the origin and the cache key which domain was asked for, Runtime: cloudfront-js-2.0}
+      FunctionCode: |
+        /** @type {(event: AWSCloudFrontFunction.Event) => AWSCloudFrontFunction.Request} */
+        function handler(event) {
+          const headers = event.request.headers;
+          headers["x-hop-host"] = { value: headers.host.value.toLowerCase() };
+          return event.request;
+        }
+
   # No Referrer-Policy: on a redirect it would change what the target learns of its visitors.
   SecurityHeaders:
     Type: AWS::CloudFront::ResponseHeadersPolicy
@@ -829,7 +1000,10 @@ Resources:
         IPV6Enabled: true
         CacheTagConfig: {HeaderName: Cache-Tag}
         WebACLId: !If [HasWebAcl, !Ref WebAclArn, !Ref AWS::NoValue]
-        Aliases: !If [HasDomain, [!Ref DomainName], !Ref AWS::NoValue]
+        Aliases: !If
+          - HasExtraDomains
+          - !Split [",", !If [HasDomain, !Sub "${DomainName},${ExtraDomains}", !Ref ExtraDomains]]
+          - !If [HasDomain, [!Ref DomainName], !Ref AWS::NoValue]
         ViewerCertificate: !If
           - HasOwnCertificate
           - {AcmCertificateArn: !Ref CertificateArn, SslSupportMethod: sni-only, MinimumProtocolVersion: TLSv1.2_2021}
@@ -844,13 +1018,15 @@ Resources:
             CustomOriginConfig: {OriginProtocolPolicy: https-only, OriginSSLProtocols: [TLSv1.2]}
             OriginCustomHeaders: !If
               - HasOriginSecret
-              - [{HeaderName: X-Hop-Origin-Secret, HeaderValue: !Select [0, !Split [",", !Ref OriginSecret]]}]
+              - - {HeaderName: X-Hop-Origin-Secret, HeaderValue: !Select [0, !Split [",", !Ref OriginSecret]]}
+                - !If [HasExtraDomains, !Ref AWS::NoValue, {HeaderName: X-Hop-Host, HeaderValue: "-"}] # in place of a visitor's own
               - !Ref AWS::NoValue
         DefaultCacheBehavior:
           TargetOriginId: api
           ViewerProtocolPolicy: redirect-to-https
           AllowedMethods: [GET, HEAD, OPTIONS, PUT, PATCH, POST, DELETE]
-          CachePolicyId: !Ref RedirectCache
+          CachePolicyId: !If [HasExtraDomains, !Ref DomainCache, !Ref RedirectCache]
+          FunctionAssociations: !If [HasExtraDomains, [{EventType: viewer-request, FunctionARN: !GetAtt NameHost.FunctionARN}], !Ref AWS::NoValue]
           OriginRequestPolicyId: b689b0a8-53d0-40ab-baf2-68738e2966ac # AllViewerExceptHostHeader, which adds the viewer's address and country
           ResponseHeadersPolicyId: !Ref SecurityHeaders
         CacheBehaviors:
@@ -869,6 +1045,7 @@ Resources:
             OriginRequestPolicyId: b689b0a8-53d0-40ab-baf2-68738e2966ac
             ResponseHeadersPolicyId: !Ref SecurityHeaders
           - PathPattern: /app/*
+            FunctionAssociations: !If [HasExtraDomains, [{EventType: viewer-request, FunctionARN: !GetAtt NameHost.FunctionARN}], !Ref AWS::NoValue]
             TargetOriginId: api
             ViewerProtocolPolicy: redirect-to-https
             AllowedMethods: [GET, HEAD, OPTIONS, PUT, PATCH, POST, DELETE]
@@ -876,6 +1053,7 @@ Resources:
             OriginRequestPolicyId: b689b0a8-53d0-40ab-baf2-68738e2966ac
             ResponseHeadersPolicyId: !Ref SecurityHeaders
           - PathPattern: /
+            FunctionAssociations: !If [HasExtraDomains, [{EventType: viewer-request, FunctionARN: !GetAtt NameHost.FunctionARN}], !Ref AWS::NoValue]
             TargetOriginId: api
             ViewerProtocolPolicy: redirect-to-https
             AllowedMethods: [GET, HEAD, OPTIONS, PUT, PATCH, POST, DELETE]
@@ -1101,7 +1279,10 @@ Resources:
               ["Hop/${AWS::StackName}", "BadLogLines"],
               ["Hop/${AWS::StackName}", "TicketlessHits"]]}},
           {"type": "metric", "width": 8, "height": 6, "properties": {"title": "Reports, flags and holds", "region": "${AWS::Region}", "stat": "Sum", "period": 300,
-            "metrics": [["Hop/${AWS::StackName}", "ReviewRequests"], ["Hop/${AWS::StackName}", "LinkwatchFailures"]]}}
+            "metrics": [["Hop/${AWS::StackName}", "ReviewRequests"], ["Hop/${AWS::StackName}", "LinkwatchFailures"]]}},
+          {"type": "metric", "width": 8, "height": 6, "properties": {"title": "Webhooks that are due, and that wait for a retry", "region": "${AWS::Region}", "stat": "Maximum", "period": 300,
+            "metrics": [["AWS/SQS", "ApproximateNumberOfMessagesVisible", "QueueName", "${WebhookQueue.QueueName}"],
+              ["AWS/SQS", "ApproximateNumberOfMessagesDelayed", "QueueName", "${WebhookQueue.QueueName}"]]}}
         ]}
 
 Outputs:
@@ -1125,6 +1306,8 @@ Outputs:
     Value: !If [HasAdminKey, parameter, table]
   Table:
     Value: !Ref Table
+  WebhookQueue:
+    Value: !Ref WebhookQueue
   FailureBucket:
     Value: !Ref FailureBucket
   Log:

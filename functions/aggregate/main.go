@@ -1,4 +1,4 @@
-// The aggregate function adds the stream's click batches to the rollups.
+// The aggregate function adds the stream's click batches to the rollups, and queues their webhooks.
 package main
 
 import (
@@ -8,9 +8,14 @@ import (
 
 	"hop/internal/aggregate"
 	"hop/internal/awslambda"
+	"hop/internal/publish"
+	"hop/internal/sqsqueue"
 )
 
 func main() {
 	f := awslambda.Init()
-	lambda.Start(f.ClickStream(aggregate.New(f.Store, time.Now, f.Settings.ClickRetention()).Apply))
+	lambda.Start(f.ClickStream(publish.Counter{
+		Aggregator: aggregate.New(f.Store, time.Now, f.Settings.ClickRetention()),
+		Publisher:  &publish.Publisher{Store: f.Store, Queue: sqsqueue.Of(f), Now: time.Now, Memory: publish.LambdaMemory},
+	}.Apply))
 }

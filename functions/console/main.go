@@ -10,11 +10,12 @@ import (
 	"hop/internal/console"
 	"hop/internal/route"
 	"hop/internal/shorten"
+	"hop/internal/sqsqueue"
 )
 
 func main() {
 	f := awslambda.Init()
 	links, err := shorten.New(f.Settings, f.Store, time.Now)
 	awslambda.Check(err)
-	lambda.Start(f.HTTP(route.Console, console.New(links)))
+	lambda.Start(f.HTTP(route.Console, console.New(links, sqsqueue.Of(f))))
 }

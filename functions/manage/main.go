@@ -1,4 +1,4 @@
-// The manage function answers for editing links, teams and moderation.
+// The manage function answers for editing links, teams, domains and moderation.
 package main
 
 import (
@@ -16,5 +16,5 @@ func main() {
 	f := awslambda.Init()
 	links, err := shorten.New(f.Settings, f.Store, time.Now)
 	awslambda.Check(err)
-	lambda.Start(f.HTTP(route.Manage, api.New(links, f.Queue()).Handler(route.Manage)))
+	lambda.Start(f.HTTP(route.Manage, api.New(links, f.Queue(), nil).Handler(route.Manage)))
 }

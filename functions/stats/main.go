@@ -16,5 +16,5 @@ func main() {
 	f := awslambda.Init()
 	links, err := shorten.New(f.Settings, f.Store, time.Now)
 	awslambda.Check(err)
-	lambda.Start(f.HTTP(route.Stats, api.New(links, f.Queue()).Handler(route.Stats)))
+	lambda.Start(f.HTTP(route.Stats, api.New(links, f.Queue(), nil).Handler(route.Stats)))
 }

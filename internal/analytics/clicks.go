@@ -90,8 +90,8 @@ type Click struct {
 	On *link.Link
 }
 
-// Code returns the code of the link, or nothing if that is gone.
-func (c Click) Code() string { return cmp.Or(c.On, new(link.Link)).Code }
+// Address returns that of the link, which is zero if that is gone.
+func (c Click) Address() link.Address { return cmp.Or(c.On, new(link.Link)).Address }
 
 // Recent returns the latest n clicks that q selects, newest first, and where it had to stop short.
 func (s Service) Recent(ctx context.Context, caller auth.Caller, q Query, n int) ([]Click, []string, error) {

@@ -21,7 +21,7 @@ func (r *Report) Table(p stats.Period) [][]string {
 		add(string(p.Interval), point.Start.Format(time.RFC3339), point.Clicks)
 	}
 	for _, top := range r.Top {
-		add("link", top.Link.Code, top.Clicks)
+		add("link", top.Link.Name(), top.Clicks)
 	}
 	for d, breakdown := range r.Breakdowns {
 		for _, row := range breakdown {
@@ -35,7 +35,7 @@ func (r *Report) Table(p stats.Period) [][]string {
 func ClickTable(clicks []Click, gaps []string, zone *time.Location) [][]string {
 	rows := [][]string{append([]string{"at", "shortCode", "bot"}, click.Keys[:]...)}
 	for _, c := range clicks {
-		rows = append(rows, append([]string{c.Time.In(zone).Format(time.RFC3339Nano), c.Code(), strconv.FormatBool(c.Bot)}, c.Names[:]...))
+		rows = append(rows, append([]string{c.Time.In(zone).Format(time.RFC3339Nano), c.Address().Name(), strconv.FormatBool(c.Bot)}, c.Names[:]...))
 	}
 	for _, gap := range gaps {
 		rows = append(rows, append([]string{"gap", gap}, make([]string, len(rows[0])-2)...))

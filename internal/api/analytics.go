@@ -8,6 +8,7 @@ import (
 	"hop/internal/auth"
 	"hop/internal/click"
 	"hop/internal/stats"
+	"hop/internal/view"
 )
 
 // Selection is the clicks that a report or list is about. It is exported for huma's reflection.
@@ -17,7 +18,7 @@ type Selection struct {
 	Code        string `query:"code" doc:"One link. Without this or tag, the whole workspace."`
 	Tag         string `query:"tag" doc:"The newest 100 links with this tag."`
 	Bots        string `query:"bots" enum:"include,exclude" default:"exclude"`
-	Referrer    string `query:"referrer" doc:"Only clicks with this name. So too the next seven."`
+	Referrer    string `query:"referrer" doc:"Only clicks with this name. So too the next eight."`
 	Country     string `query:"country"`
 	Device      string `query:"device"`
 	Browser     string `query:"browser"`
@@ -25,6 +26,7 @@ type Selection struct {
 	Channel     string `query:"channel" enum:"link,qr"`
 	UTMSource   string `query:"utmSource"`
 	UTMCampaign string `query:"utmCampaign"`
+	Variant     string `query:"variant"`
 	Format      string `query:"format" enum:"json,csv" default:"json"`
 }
 
@@ -34,7 +36,7 @@ func (s Selection) query(now time.Time) (analytics.Query, error) {
 		Code: s.Code, Tag: s.Tag, Workspace: s.Workspace, Period: period, WithBots: s.Bots == "include",
 		Filter: [click.Dimensions]string{
 			click.Referrer: s.Referrer, click.Country: s.Country, click.Device: s.Device, click.Browser: s.Browser, click.OS: s.OS,
-			click.Channel: s.Channel, click.UTMSource: s.UTMSource, click.UTMCampaign: s.UTMCampaign,
+			click.Channel: s.Channel, click.UTMSource: s.UTMSource, click.UTMCampaign: s.UTMCampaign, click.Variant: s.Variant,
 		},
 	}, err
 }
@@ -58,6 +60,7 @@ type Previous struct {
 // TopLink is one link's clicks in a report.
 type TopLink struct {
 	ShortCode string `json:"shortCode"`
+	Domain    string `json:"domain,omitempty"`
 	Title     string `json:"title,omitempty"`
 	Clicks    int64  `json:"clicks"`
 }
@@ -79,30 +82,15 @@ func (a *API) analytics(ctx context.Context, caller auth.Caller, r *Selection) (
 		Links:    []TopLink{}, Gaps: append([]string{}, report.Gaps...),
 	}
 	for _, top := range report.Top {
-		out.Links = append(out.Links, TopLink{top.Link.Code, top.Link.Title, top.Clicks})
+		out.Links = append(out.Links, TopLink{top.Link.Code, top.Link.Domain, top.Link.Title, top.Clicks})
 	}
 	return newDocument(r.Format, "analytics", out, func() [][]string { return report.Table(q.Period) })
 }
 
 // Clicks is the latest clicks, newest first.
 type Clicks struct {
-	Items []Click  `json:"items" nullable:"false"`
-	Gaps  []string `json:"gaps" nullable:"false" doc:"Where the list had to stop short, a sentence each."`
-}
-
-// Click is all that Hop keeps of one, but for its visitor's hash.
-type Click struct {
-	At          time.Time `json:"at"`
-	ShortCode   string    `json:"shortCode"`
-	Bot         bool      `json:"bot"`
-	Referrer    string    `json:"referrer"`
-	Country     string    `json:"country"`
-	Device      string    `json:"device"`
-	Browser     string    `json:"browser"`
-	OS          string    `json:"os"`
-	Channel     string    `json:"channel"`
-	UTMSource   string    `json:"utmSource"`
-	UTMCampaign string    `json:"utmCampaign"`
+	Items []view.Click `json:"items" nullable:"false"`
+	Gaps  []string     `json:"gaps" nullable:"false" doc:"Where the list had to stop short, a sentence each."`
 }
 
 type clicksRequest struct {
@@ -119,13 +107,9 @@ func (a *API) clicks(ctx context.Context, caller auth.Caller, r *clicksRequest) 
 	if err != nil {
 		return nil, err
 	}
-	out := Clicks{Items: make([]Click, len(clicks)), Gaps: append([]string{}, gaps...)}
+	out := Clicks{Items: make([]view.Click, len(clicks)), Gaps: append([]string{}, gaps...)}
 	for i, c := range clicks {
-		n := c.Names
-		out.Items[i] = Click{
-			At: c.Time.In(q.Period.Zone), ShortCode: c.Code(), Bot: c.Bot, Referrer: n[click.Referrer], Country: n[click.Country],
-			Device: n[click.Device], Browser: n[click.Browser], OS: n[click.OS], Channel: n[click.Channel], UTMSource: n[click.UTMSource], UTMCampaign: n[click.UTMCampaign],
-		}
+		out.Items[i] = view.OfClick(c.Click, c.Address(), q.Period.Zone)
 	}
 	return newDocument(r.Format, "clicks", out, func() [][]string { return analytics.ClickTable(clicks, gaps, q.Period.Zone) })
 }

@@ -22,6 +22,7 @@ import (
 	"hop/internal/store"
 	"hop/internal/team"
 	"hop/internal/web"
+	"hop/internal/webhook"
 )
 
 // API holds what the operations need.
@@ -38,11 +39,11 @@ type API struct {
 	document func() ([]byte, error)
 }
 
-// New returns the API on links.
-func New(links *shorten.Service, queue review.Queue) *API {
+// New returns the API on links. Only the routes of route.Webhooks need webhooks.
+func New(links *shorten.Service, queue review.Queue, webhooks webhook.Queue) *API {
 	a := &API{
 		settings: links.Settings, store: links.Store, auth: auth.New(links.Store, links.Settings.AdminKey), queue: queue, now: links.Now,
-		links: manage.Service{Service: links}, moderate: moderate.Service{Service: links}, team: team.Service{Store: links.Store, Now: links.Now},
+		links: manage.Service{Service: links}, moderate: moderate.Service{Service: links}, team: team.Service{Store: links.Store, Webhooks: webhooks, Now: links.Now},
 	}
 	a.document = sync.OnceValues(a.describe)
 	return a
@@ -93,6 +94,8 @@ func (a *API) register(o operations) {
 	a.registerService(o)
 	a.registerLinks(o)
 	a.registerTeams(o)
+	a.registerDomains(o)
+	a.registerWebhooks(o)
 	a.registerModeration(o)
 	a.registerRemoval(o)
 }

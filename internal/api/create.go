@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"reflect"
 	"strconv"
+	"strings"
 	"sync/atomic"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -27,6 +28,7 @@ const maxBulkPasswords = 50
 type NewLink struct {
 	Options
 	CustomCode string `json:"customCode,omitempty" doc:"Letters, digits, - and _: 1 to 64 with a key, 4 to 20 without."`
+	Domain     string `json:"domain,omitempty" doc:"One of the workspace's domains. The default is the deployment's own."`
 	Reuse      bool   `json:"reuse,omitempty" doc:"Return the open link that this same request made before. Needs a key."`
 	Workspace  string `json:"workspace,omitempty" doc:"For the operator, the workspace to put the link in."`
 	Altcha     string `json:"altcha,omitempty" doc:"A solved challenge, in base64."`
@@ -34,7 +36,7 @@ type NewLink struct {
 
 func (n NewLink) request(idempotencyKey string) (shorten.Request, error) {
 	fields, err := n.fields()
-	return shorten.Request{Fields: fields, CustomCode: n.CustomCode, Reuse: n.Reuse, Workspace: n.Workspace, IdempotencyKey: idempotencyKey}, err
+	return shorten.Request{Fields: fields, CustomCode: n.CustomCode, Reuse: n.Reuse, Workspace: n.Workspace, Domain: n.Domain, IdempotencyKey: idempotencyKey}, err
 }
 
 // CreatedLink is the answer to a create.
@@ -170,7 +172,7 @@ func (a *API) createMany(ctx context.Context, caller auth.Caller, r *bulkRequest
 func clash(r shorten.Request, row int) string {
 	switch {
 	case r.CustomCode != "":
-		return "code " + r.CustomCode
+		return "code " + strings.ToLower(r.CustomCode)
 	case r.Reuse && r.URL != nil:
 		return "url " + *r.URL
 	}

@@ -67,9 +67,12 @@ func refusal(status int, message string, causes []error) error {
 	if status >= http.StatusInternalServerError {
 		return errors.Join(append(causes, errors.New(message))...)
 	}
-	code, details := "invalid_request", []string(nil)
+	code, field, details := "invalid_request", "", []string(nil)
 	for _, cause := range causes {
 		d, ok := errors.AsType[*huma.ErrorDetail](cause)
+		if ok && strings.Contains(d.Location, ".") && (field == "" || fieldName(d) < field) {
+			field = fieldName(d)
+		}
 		switch {
 		case !ok:
 			details = append(details, fmt.Sprintf("%.200s.", cause.Error()))
@@ -85,7 +88,7 @@ func refusal(status int, message string, causes []error) error {
 		return fault.New(fault.Invalid, code, "The %s.", message)
 	}
 	slices.Sort(details)
-	return fault.New(fault.Invalid, code, "%s", strings.Join(details[:min(len(details), maxCauses)], " "))
+	return fault.In(fmt.Sprintf("%.64s", field), fault.New(fault.Invalid, code, "%s", strings.Join(details[:min(len(details), maxCauses)], " ")))
 }
 
 // decodeRow reads part of a body as huma reads a whole one.

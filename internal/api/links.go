@@ -19,6 +19,7 @@ type listRequest struct {
 	Search    string      `query:"q" maxLength:"500" doc:"Words that must each be in the code, target or title."`
 	Tag       string      `query:"tag"`
 	Folder    string      `query:"folder"`
+	Domain    string      `query:"domain"`
 	Status    link.Status `query:"status" enum:"all,active,scheduled,usedUp,expired,held,disabled,blocked,takenDown,deleted" doc:"The default is all but deleted."`
 	Clicks    bool        `query:"clicks" doc:"Also read each link's clicks."`
 }
@@ -81,7 +82,7 @@ func (a *API) registerLinks(o operations) {
 }
 
 func (a *API) list(ctx context.Context, caller auth.Caller, r *listRequest) (*response[List[ListedLink]], error) {
-	filter := manage.Filter{Workspace: r.Workspace, Search: r.Search, Tag: r.Tag, Folder: r.Folder, Status: r.Status}
+	filter := manage.Filter{Workspace: r.Workspace, Search: r.Search, Tag: r.Tag, Folder: r.Folder, Status: r.Status, Domain: r.Domain}
 	page, err := a.links.List(ctx, caller, filter, r.Cursor, r.Limit)
 	if err != nil {
 		return nil, err

@@ -7,6 +7,7 @@ import (
 
 	"hop/internal/link"
 	"hop/internal/shorten"
+	"hop/internal/steer"
 	"hop/internal/store"
 	"hop/internal/web"
 )
@@ -55,7 +56,7 @@ type Results struct {
 // Result is what a request for that row alone would have got.
 type Result struct {
 	Status int          `json:"status"`
-	Link   *Link        `json:"link,omitempty" doc:"Where the answer would pass 4 MB, later links lack longUrl, title and tags."`
+	Link   *Link        `json:"link,omitempty" doc:"Where the answer would pass 4 MB, later links lack their targets, title and tags."`
 	Error  *web.Problem `json:"error,omitempty"`
 }
 
@@ -91,7 +92,7 @@ func respondRows(ctx context.Context, results []Result, errs []error) (*response
 		if l := results[row].Link; l != nil {
 			shown, _ := json.Marshal(l) // a plain struct always can be
 			if room -= len(shown); room < 0 {
-				l.LongURL, l.Title, l.Tags = "", "", []string{}
+				l.LongURL, l.Title, l.Tags, l.Plan = "", "", []string{}, steer.Plan{}
 			}
 		}
 		if err == nil {

@@ -36,6 +36,7 @@ type Review struct {
 type Decision struct {
 	Decision moderate.Decision `json:"decision" enum:"approve,takedown,block" doc:"block takes the link down and blocks the host of suspectUrl."`
 	Version  Whole             `json:"version" minimum:"1" doc:"The version of the link that was reviewed. If the link has another, it is neither approved nor blocked."`
+	Host     string            `json:"host,omitempty" doc:"The host to block. It is needed where the targets have several, and Web Risk has flagged none."`
 	Reason
 }
 
@@ -67,7 +68,7 @@ type creationsRequest struct {
 
 // NewBan is the body of a ban.
 type NewBan struct {
-	TakeDown bool   `json:"takeDown,omitempty" doc:"Also take down the creator's links, 200 at a time."`
+	TakeDown bool   `json:"takeDown,omitempty" doc:"Also take down the creator's links, 100 at a time."`
 	Cursor   string `json:"cursor,omitempty" pattern:"^[0-9a-z]{1,64}$" patternDescription:"a nextCursor" doc:"The last answer's nextCursor."`
 }
 
@@ -101,7 +102,7 @@ func (a *API) registerModeration(o operations) {
 
 // report answers alike for an unknown code, or it would be a way to guess codes.
 func (a *API) report(ctx context.Context, caller auth.Caller, r *request[NewReport]) (*nothing, error) {
-	l, err := a.store.Link(ctx, link.Address{Code: r.Body.Code})
+	l, err := a.store.Link(ctx, a.settings.Address(r.Body.Code))
 	if errors.Is(err, link.ErrNotFound) {
 		l, err = nil, nil
 	}
@@ -123,10 +124,12 @@ func (a *API) listReviews(ctx context.Context, caller auth.Caller, r *Paging) (*
 }
 
 // maxWithLinks keeps a page of the longest targets within what Lambda can send.
-const maxWithLinks = 100
+const maxWithLinks = 50
 
 func (a *API) decide(ctx context.Context, caller auth.Caller, r *decideRequest) (*response[Link], error) {
-	return a.respondLink(a.moderate.Decide(ctx, caller, r.Code, int64(r.Body.Version), r.Body.Decision, r.Body.Reason.Reason))
+	return a.respondLink(a.moderate.Decide(ctx, caller, r.Code, moderate.Verdict{
+		Decision: r.Body.Decision, Version: int64(r.Body.Version), Reason: r.Body.Reason.Reason, Host: r.Body.Host,
+	}))
 }
 
 func (a *API) takeDown(ctx context.Context, caller auth.Caller, r *takedownRequest) (*response[Link], error) {

@@ -7,6 +7,7 @@ import (
 	"hop/internal/auth"
 	"hop/internal/click"
 	"hop/internal/rollup"
+	"hop/internal/shorten"
 	"hop/internal/stats"
 )
 
@@ -43,6 +44,7 @@ type Stats struct {
 	OS           []stats.Row   `json:"os" nullable:"false"`
 	UTMSources   []stats.Row   `json:"utmSources" nullable:"false" doc:"By the utm_source on the short link."`
 	UTMCampaigns []stats.Row   `json:"utmCampaigns" nullable:"false"`
+	Variants     []stats.Row   `json:"variants" nullable:"false" doc:"By what chose the target: a side of the split, rule 1 and so on, fallback, or none."`
 }
 
 // InPeriod is the parameters of a period. It is exported for huma's reflection.
@@ -65,6 +67,7 @@ func (a *API) registerStats(o operations) {
 	handle(o, "GET /api/analytics", "analytics", "Report on a link, tag or workspace, with filters", a.analytics, answersJSONOrCSV[Analytics](o))
 	handle(o, "GET /api/clicks", "clicks", "List the latest clicks on a link, tag or workspace", a.clicks, answersJSONOrCSV[Clicks](o))
 	handle(o, "GET /api/qr/{code}", "qr", "Get a link's QR code", a.qr, answersImages)
+	handle(o, "GET /api/where/{code}", "where", "Find where a given visitor would go", a.where)
 	handle(o, "GET /api/edge", "edge", "Get the state of edge counting", a.edge)
 }
 
@@ -118,5 +121,15 @@ func showStats(period stats.Period, report stats.Report, now time.Time, pending 
 		Referrers: report.Breakdowns[click.Referrer], Countries: report.Breakdowns[click.Country],
 		Devices: report.Breakdowns[click.Device], Browsers: report.Breakdowns[click.Browser], OS: report.Breakdowns[click.OS],
 		UTMSources: report.Breakdowns[click.UTMSource], UTMCampaigns: report.Breakdowns[click.UTMCampaign], QRScans: report.Of(click.Channel, click.ByQR),
+		Variants: report.Breakdowns[click.Variant],
 	}
+}
+
+type whereRequest struct {
+	OnLink
+	shorten.Trial
+}
+
+func (a *API) where(ctx context.Context, caller auth.Caller, r *whereRequest) (*response[shorten.Outcome], error) {
+	return respond(a.links.Try(ctx, caller, r.Code, shorten.Fields{}, r.Trial))
 }

@@ -98,5 +98,5 @@ func (a *API) removeMember(ctx context.Context, caller auth.Caller, r *onID) (*n
 }
 
 func (a *API) listAudit(ctx context.Context, caller auth.Caller, r *auditRequest) (*response[List[audit.Entry]], error) {
-	return respondList(a.team.Audit(ctx, caller, r.Workspace, r.Code, r.Cursor, r.Limit))
+	return respondList(a.team.Audit(ctx, caller, r.Workspace, a.settings.Address(r.Code), r.Cursor, r.Limit))
 }

@@ -56,7 +56,7 @@ func ForLink(act Act, before, after *link.Link) Entry {
 			return nil
 		}
 		s := &linkState{Link: *l, HasPassword: l.PasswordHash != ""}
-		s.PasswordHash, s.ManageTokenHash, s.ImportID = "", nil, ""
+		s.PasswordHash, s.ManageTokenHash, s.ImportID, s.Change, s.PlanHosts = "", nil, "", "", nil
 		return s
 	}
 	l := cmp.Or(before, after)

@@ -35,6 +35,7 @@ func (f Function) HTTP(function route.Function, handler http.Handler) HTTPHandle
 		defer cancel()
 		adapter := httpadapter.NewV2(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			fill(r, &event)
+			r.Host = cmp.Or(f.viewerHost(r), f.Settings.Authority(), r.Host)
 			handler.ServeHTTP(w, r)
 		}))
 		response, err := adapter.ProxyWithContext(ctx, events.APIGatewayV2HTTPRequest{})
@@ -43,6 +44,15 @@ func (f Function) HTTP(function route.Function, handler http.Handler) HTTPHandle
 		}
 		return response, err
 	}
+}
+
+// viewerHost returns the name that the visitor asked CloudFront for. The distribution always overwrites
+// the header: with that name, which is then part of the cache key, or with a dash if it has only one domain.
+func (f Function) viewerHost(r *http.Request) string {
+	if host := r.Header.Get("X-Hop-Host"); len(f.Settings.OriginSecrets) > 0 && host != "-" {
+		return host
+	}
+	return ""
 }
 
 func leavingTime(ctx context.Context) (context.Context, context.CancelFunc) {

@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"hop/internal/aggregate"
 	"hop/internal/backup"
 	"hop/internal/config"
 	"hop/internal/deploy"
 	"hop/internal/metrics"
+	"hop/internal/outbox"
 	"hop/internal/spool"
 	"hop/internal/store"
 	"hop/internal/table"
@@ -54,7 +54,7 @@ func foldJournal(cmd *cobra.Command, st *store.Store) error {
 	if err != nil {
 		return err
 	}
-	left, err := spool.Open(cmd.Context(), journal, nil, aggregate.New(st, time.Now, settings.ClickRetention()), metrics.Discard{}, settings.Logger(cmd.ErrOrStderr()))
+	left, err := spool.Open(cmd.Context(), journal, nil, newCounter(st, &settings, outbox.Outbox{Table: journal, Now: time.Now}), metrics.Discard{}, settings.Logger(cmd.ErrOrStderr()))
 	if err == nil {
 		err = left.Fold(cmd.Context())
 	}
@@ -63,6 +63,9 @@ func foldJournal(cmd *cobra.Command, st *store.Store) error {
 
 // writeBackup replaces an older file only with a whole one.
 func writeBackup(cmd *cobra.Command, st *store.Store, path string) error {
+	if path == "-" || filepath.Ext(path) == ".db" {
+		return misuse("%s is no name for a backup: give a file such as hop.backup", path)
+	}
 	file, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".part")
 	if err != nil {
 		return err
@@ -102,7 +105,7 @@ func restoreBackupCommand() *cobra.Command {
 		return restoreBackup(cmd, st, overwrite)
 	})
 	cmd.Args, cmd.Annotations = cobra.ExactArgs(1), map[string]string{makesFolder: "true"}
-	cmd.Flags().BoolVar(&overwrite, "overwrite", false, "go on although there are links, as after an interruption; the backup's items replace those that are there")
+	cmd.Flags().BoolVar(&overwrite, "overwrite", false, "go on after an interrupted restore, or over the deployment that was backed up; the backup's items replace those that are there")
 	return cmd
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"hop/internal/client"
+	"hop/internal/rules"
 	"hop/internal/web"
 )
 
@@ -39,10 +40,13 @@ func workspaceFlag(cmd *cobra.Command, to *string) {
 	cmd.Flags().StringVar(to, "workspace", "", "with the admin key, the workspace's `id`")
 }
 
-// codeOf takes a link's code, or its short URL.
+// codeOf takes a link's code, its code@domain, or its short URL.
 func codeOf(arg string) string {
 	arg = strings.TrimRight(strings.TrimSpace(arg), "/")
-	return arg[strings.LastIndexByte(arg, '/')+1:]
+	if host, ok := rules.HostOf(arg); ok && strings.Contains(arg, "/") {
+		return arg[strings.LastIndexByte(arg, '/')+1:] + "@" + host
+	}
+	return strings.TrimPrefix(arg, "/")
 }
 
 // linkPath returns the path of a route that ends in a link's code.

@@ -10,6 +10,7 @@ import (
 
 	"hop/internal/config"
 	"hop/internal/deploy"
+	"hop/internal/rules"
 	"hop/internal/stack"
 	"hop/internal/store"
 )
@@ -48,8 +49,10 @@ func runDeploy(cmd *cobra.Command, plan deploy.Plan) error {
 	if r.stack, err = deploy.Run(ctx, deploy.SAM{Config: r.config, Progress: cmd.ErrOrStderr()}, plan); err != nil {
 		return err
 	}
-	if p := r.stack.Parameters; p["DomainName"] != "" && p["HostedZoneId"] == "" {
-		cmd.Printf("In your DNS, point %s to %s\n", p["DomainName"], strings.TrimPrefix(p["AssignedUrl"], "https://"))
+	for _, domain := range r.stack.Parameters.Domains() {
+		if p := r.stack.Parameters; domain != p["DomainName"] || p["HostedZoneId"] == "" {
+			cmd.Printf("In your DNS, point %s to %s\n", domain, strings.TrimPrefix(p["AssignedUrl"], "https://"))
+		}
 	}
 	if plan.Parameters["WafRateLimit"] == "0" {
 		cmd.Printf("If there is a stack %s in us-east-1, delete it: it costs money even unused.\n", plan.Name.Companion("waf").Stack)
@@ -63,13 +66,22 @@ func runDeploy(cmd *cobra.Command, plan deploy.Plan) error {
 	return err
 }
 
-// parametersFromEnvironment gives a variable that is set but empty the template's default.
+// parametersFromEnvironment gives a variable that is set but empty the template's default, and domains their punycode.
 func parametersFromEnvironment(templatePath string) (deploy.Values, error) {
 	template, err := stack.Read(templatePath)
 	values := deploy.Values{}
 	for name, parameter := range template.Parameters {
 		if value, ok := os.LookupEnv(stack.Variable(name)); ok {
 			values[name] = cmp.Or(strings.TrimSpace(value), parameter.Default)
+		}
+	}
+	for _, name := range []string{"DomainName", "ExtraDomains"} {
+		if typed, given := values[name]; given && err == nil {
+			var hosts []string
+			if hosts, err = rules.Hosts(strings.Split(typed, ",")); err != nil {
+				return nil, fmt.Errorf("%s: %w", stack.Variable(name), err)
+			}
+			values[name] = strings.Join(hosts, ",")
 		}
 	}
 	return values, err

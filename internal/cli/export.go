@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"io"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -87,5 +88,20 @@ func exportRow(l api.ListedLink) (names, cells []string) {
 	add("uses", strconv.FormatInt(l.Uses, 10))
 	add("redirectStatus", strconv.Itoa(l.RedirectStatus))
 	add("cache", string(l.Cache))
+	add("domain", l.Domain)
+	add("anyCase", strconv.FormatBool(l.AnyCase))
+	add("forwardQuery", strconv.FormatBool(l.ForwardQuery))
+	add("forwardPath", strconv.FormatBool(l.ForwardPath))
+	add("fallbackUrl", l.FallbackURL)
+	add("rules", jsonCell(l.Rules))
+	add("split", jsonCell(l.Split))
 	return names, cells
+}
+
+func jsonCell[T any](list []T) string {
+	var cell strings.Builder
+	if len(list) > 0 {
+		_ = writeJSON(&cell, list) // plain structs always can be
+	}
+	return strings.TrimSpace(cell.String())
 }

@@ -19,12 +19,14 @@ import (
 	"hop/internal/importfile"
 	"hop/internal/sheet"
 	"hop/internal/shorten"
+	"hop/internal/web"
 )
 
 type importFlags struct {
 	importfile.Options
-	request     api.ImportBatch[shorten.ImportRow]
-	zone, moves string
+	request                   api.ImportBatch[shorten.ImportRow]
+	zone, moves, domain       string
+	keepDomains, forwardQuery bool
 }
 
 func importCommand() *cobra.Command {
@@ -41,9 +43,13 @@ func importCommand() *cobra.Command {
 	flags.BoolVar(&f.request.DryRun, "dry-run", false, "say what would happen, and store nothing")
 	flags.StringArrayVar(&f.Map, "map", nil, "`field=column`, by heading or number; repeat it for more. With no column, the field is left out")
 	flags.StringVar(&f.DateOrder, "date-order", "", "`dmy` or mdy, for dates such as 05/03/2024")
-	flags.StringVar(&f.zone, "tz", "UTC", "the IANA `zone` of times that name none")
+	flags.StringVar(&f.zone, "tz", "", "the IANA `zone` of times that name none (default UTC)")
 	flags.StringVar(&f.Sheet, "sheet", "", "the `name` of a workbook's sheet")
 	flags.StringVar(&f.moves, "moves", "", "write each old and new address to this CSV `file`")
+	flags.StringVar(&f.domain, "domain", "", "put the links on this `domain`")
+	flags.BoolVar(&f.keepDomains, "keep-domains", false, "put each link on its old host, which must be one of the workspace's domains")
+	flags.BoolVar(&f.forwardQuery, "forward-query", false, "have each link forward its visitors' parameters, as Shlink's do")
+	cmd.MarkFlagsMutuallyExclusive("domain", "keep-domains")
 	workspaceFlag(cmd, &f.request.Workspace)
 	return cmd
 }
@@ -75,8 +81,10 @@ func rereadable(cmd *cobra.Command, path string) (_ *io.SectionReader, release f
 }
 
 func (f *importFlags) run(c caller, path string) (err error) {
-	if f.Zone, err = time.LoadLocation(f.zone); err != nil {
-		return misuse("--tz: %w", err)
+	if f.zone != "" {
+		if f.Zone, err = time.LoadLocation(f.zone); err != nil {
+			return misuse("--tz: %w", err)
+		}
 	}
 	source, release, err := rereadable(c.Command, path)
 	if err != nil {
@@ -127,9 +135,10 @@ func (f *importFlags) importFile(c caller, file *importfile.File, moves io.Write
 		return err
 	}
 	bar := progress(c.Command, file.Rows, "Importing")
-	job := importer.Job{DryRun: f.request.DryRun, Send: func(ctx context.Context, rows []shorten.ImportRow) ([]importer.Outcome, error) {
+	job := importer.Job{DryRun: f.request.DryRun, Domain: f.domain, KeepDomains: f.keepDomains, ForwardQuery: f.forwardQuery}
+	job.Send = func(ctx context.Context, rows []shorten.ImportRow) ([]importer.Outcome, error) {
 		return f.send(ctx, c.hop, rows)
-	}}
+	}
 	job.Tell = func(row importfile.Row, o importer.Outcome) error {
 		for _, remark := range importer.Remarks(row, o) {
 			_ = bar.Clear() // the bar is a courtesy
@@ -154,6 +163,14 @@ func (f *importFlags) importFile(c caller, file *importfile.File, moves io.Write
 func (f *importFlags) send(ctx context.Context, hop client.Client, rows []shorten.ImportRow) ([]importer.Outcome, error) {
 	f.request.Links = rows
 	answer, err := client.Post[api.Results](ctx, hop, "/api/links/import", f.request)
+	if p, ok := errors.AsType[*web.Problem](err); ok && p.Code == "too_many_rows" && len(rows) > 1 {
+		first, err := f.send(ctx, hop, rows[:len(rows)/2])
+		if err != nil {
+			return nil, err
+		}
+		second, err := f.send(ctx, hop, rows[len(rows)/2:])
+		return append(first, second...), err
+	}
 	outcomes := make([]importer.Outcome, len(answer.Results))
 	for i, r := range answer.Results {
 		if r.Error != nil {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"net/http"
@@ -16,18 +17,19 @@ import (
 )
 
 // selection is the flags that choose links.
-type selection struct{ workspace, tag, folder, status string }
+type selection struct{ workspace, tag, folder, status, domain string }
 
 func (s *selection) addFlags(cmd *cobra.Command) {
 	workspaceFlag(cmd, &s.workspace)
 	cmd.Flags().StringVar(&s.tag, "tag", "", "only links with this `tag`")
 	cmd.Flags().StringVar(&s.folder, "folder", "", "only links in this `folder`")
+	cmd.Flags().StringVar(&s.domain, "domain", "", "only links on this `domain`")
 	cmd.Flags().StringVar(&s.status, "status", "", "only links with this `status`, such as active, expired or deleted; or all")
 }
 
 func (s selection) links(c caller, words []string, pageSize int) iter.Seq2[api.ListedLink, error] {
 	return client.All[api.ListedLink](c.Context(), c.hop, "/api/links", query("clicks", "true", "limit", strconv.Itoa(pageSize),
-		"q", strings.Join(words, " "), "workspace", s.workspace, "tag", s.tag, "folder", s.folder, "status", s.status))
+		"q", strings.Join(words, " "), "workspace", s.workspace, "tag", s.tag, "folder", s.folder, "status", s.status, "domain", s.domain))
 }
 
 // maxPage is the most that the API lists at once.
@@ -74,6 +76,16 @@ func describe(l api.LinkInfo) string {
 	}
 	at := func(name string, t time.Time) { add(!t.IsZero(), name, "%s", t.Local().Format("2006-01-02 15:04 MST")) }
 	add(true, "Target", "%s", l.LongURL)
+	for i, r := range l.Rules {
+		add(true, fmt.Sprint("Rule ", i+1), "%s", spellRule(r))
+	}
+	for _, v := range l.Split {
+		add(true, "Variant "+v.Name, "weight=%d url=%s", v.Weight, cmp.Or(v.URL, l.LongURL))
+	}
+	add(l.FallbackURL != "", "Once expired", "%s", l.FallbackURL)
+	add(l.ForwardQuery, "Forwards", "the query")
+	add(l.ForwardPath, "Forwards", "the path")
+	add(l.AnyCase, "Letter case", "any")
 	add(true, "Status", "%s", strings.TrimSuffix(string(l.Status)+": "+l.TakedownReason, ": "))
 	add(l.Title != "", "Title", "%s", l.Title)
 	add(len(l.Tags) > 0, "Tags", "%s", strings.Join(l.Tags, ", "))

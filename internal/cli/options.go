@@ -25,6 +25,12 @@ func addOptionFlags(cmd *cobra.Command) {
 	flags.String("redirect-status", "", "`301`, 302, 307 or 308")
 	flags.String("cache", "", "`when` the cache may serve it: auto, always or never")
 	flags.Bool("disabled", false, "switch it off")
+	flags.Bool("any-case", false, "let a custom code match in any letter case")
+	flags.Bool("forward-query", false, "add the visitor's parameters to the target")
+	flags.Bool("forward-path", false, "add the path after the code to the target")
+	flags.String("fallback", "", "the `URL` that it leads to once it has expired")
+	flags.StringArray("rule", nil, "`'country=DE,AT device=mobile url=URL'`, or with system, language, from and until; repeat it, and the first that matches wins")
+	flags.StringArray("split", nil, "`'name=B weight=1 url=URL'`, once for each variant; one without a url leads to the link's own")
 }
 
 // optionReader keeps the first fault among the flags that it reads.
@@ -86,6 +92,9 @@ func readOptions(cmd *cobra.Command) (api.Options, error) {
 		Tags:     option(r, "tag", func(string) ([]string, error) { return cmd.Flags().GetStringSlice("tag") }),
 		StartsAt: option(r, "starts", asTime), Cache: option(r, "cache", asText[link.CacheMode]), Disabled: option(r, "disabled", strconv.ParseBool),
 		MaxClicks: option(r, "max-clicks", asWhole), RedirectStatus: option(r, "redirect-status", asWhole),
+		AnyCase: option(r, "any-case", strconv.ParseBool), FallbackURL: option(r, "fallback", asText[string]),
+		ForwardQuery: option(r, "forward-query", strconv.ParseBool), ForwardPath: option(r, "forward-path", strconv.ParseBool),
+		Rules: listOption(r, "rule", asRule), Split: listOption(r, "split", asVariant),
 		Password: option(r, "password", func(typed string) (_ string, err error) {
 			if typed == "-" {
 				if typed, err = askSecret(cmd, "Password: "); typed == "" {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/aws/aws-sdk-go-v2/service/sqs"
 	"github.com/spf13/cobra"
 
 	"hop/internal/aggregate"
@@ -18,8 +19,11 @@ import (
 	"hop/internal/linkwatch"
 	"hop/internal/logbucket"
 	"hop/internal/metrics"
+	"hop/internal/publish"
 	"hop/internal/replay"
+	"hop/internal/sqsqueue"
 	"hop/internal/store"
+	"hop/internal/webhook"
 	"hop/internal/webrisk"
 )
 
@@ -43,7 +47,7 @@ func replayCommand() *cobra.Command {
 				return err
 			}
 			if scan {
-				return replayTable(cmd, f)
+				return replayTable(cmd, f.Store, newCounter(f.Store, f.Settings, r.webhooks()))
 			}
 			return replayBucket(cmd, r, f)
 		},
@@ -63,28 +67,38 @@ func (r remote) asFunction(cmd *cobra.Command) (awslambda.Function, error) {
 	return awslambda.Function{Settings: &settings, Store: store.New(r.table), Log: log, Meter: metrics.Discard{}}, err
 }
 
-func replayTable(cmd *cobra.Command, f awslambda.Function) error {
-	aggregator, found := aggregate.New(f.Store, time.Now, f.Settings.ClickRetention()), 0
-	err := f.Store.PendingBatches(cmd.Context(), func(batches []click.Batch) error {
+// webhooks returns the stack's queue, or nil if only a table was named.
+func (r remote) webhooks() webhook.Queue {
+	if url := r.stack.Outputs["WebhookQueue"]; url != "" {
+		return sqsqueue.Queue{Client: sqs.NewFromConfig(r.config), URL: url}
+	}
+	return nil
+}
+
+func newCounter(st *store.Store, settings *config.Settings, webhooks webhook.Queue) publish.Counter {
+	return publish.Counter{Aggregator: aggregate.New(st, time.Now, settings.ClickRetention()), Publisher: &publish.Publisher{Store: st, Queue: webhooks, Now: time.Now}}
+}
+
+func replayTable(cmd *cobra.Command, st *store.Store, counter publish.Counter) error {
+	found := 0
+	err := st.PendingBatches(cmd.Context(), func(batches []click.Batch) error {
 		found += len(batches)
-		return aggregator.Apply(cmd.Context(), batches)
+		return counter.Apply(cmd.Context(), batches)
 	})
 	cmd.Printf("Uncounted click batches found: %d\n", found)
 	return err
 }
 
 func replayBucket(cmd *cobra.Command, r remote, f awslambda.Function) error {
-	client := s3.NewFromConfig(r.config)
+	client, counter := s3.NewFromConfig(r.config), newCounter(f.Store, f.Settings, r.webhooks())
 	// What was cached has long expired, so there is nothing to invalidate.
-	watcher := linkwatch.Watcher{Store: f.Store, Queue: f.Queue(), Checker: webrisk.New(f.Settings), Log: f.Log, Now: time.Now}
+	watcher := linkwatch.Watcher{Store: f.Store, Queue: f.Queue(), Checker: webrisk.New(f.Settings), Publisher: counter.Publisher, Log: f.Log, Now: time.Now}
 	if watcher.Checker == nil && r.stack.Outputs["WebRisk"] == "true" {
 		watcher.Checker = noKey{}
 	}
 	replayer := replay.Replayer{
 		S3: client, Bucket: r.stack.Outputs["FailureBucket"], Logs: logbucket.New(f, client),
-		Streams: []awslambda.StreamHandler{
-			f.ClickStream(aggregate.New(f.Store, time.Now, f.Settings.ClickRetention()).Apply), f.LinkStream(watcher.Handle),
-		},
+		Streams: []awslambda.StreamHandler{f.ClickStream(counter.Apply), f.LinkStream(watcher.Handle)},
 	}
 	if replayer.Bucket == "" {
 		return fmt.Errorf("name the stack with --stack, or read table %s with --scan", r.name)

@@ -37,8 +37,9 @@ Exit codes: 0 done; 1 failed; 2 a wrong command line; 3 the key is missing, wron
 func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root := &cobra.Command{Use: "hop", Long: help, Version: version(), SilenceUsage: true, SilenceErrors: true}
 	addGroup(root, "Links:", shortenCommand(), listCommand(), infoCommand(), statsCommand(), editCommand(), deleteCommand(), restoreCommand(),
-		qrCommand(), importCommand(), exportCommand())
-	addGroup(root, "Teams and abuse:", loginCommand(), keysCommand(), takedownCommand(), blockCommand(), pauseCommand(), eraseCommand())
+		whereCommand(), qrCommand(), importCommand(), exportCommand())
+	addGroup(root, "Teams and abuse:", loginCommand(), keysCommand(), domainsCommand(), webhooksCommand(),
+		takedownCommand(), blockCommand(), pauseCommand(), eraseCommand())
 	addGroup(root, "Running Hop:", serveCommand(), deployCommand(), doctorCommand(), backupCommand(), restoreBackupCommand(), adminKeyCommand(),
 		replayCommand(), tableCommand(), edgeCommand())
 	root.AddCommand(versionCommand())

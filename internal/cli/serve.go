@@ -17,6 +17,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"hop/internal/config"
+	"hop/internal/courier"
 	"hop/internal/server"
 	"hop/internal/store"
 	"hop/internal/table/bolt"
@@ -67,7 +68,7 @@ func (f *serveFlags) serve(ctx context.Context, stdout, stderr io.Writer) (err e
 		debug.SetMemoryLimit(softMemoryLimit)
 	}
 	settings.EdgeLogs = f.edgeLogs
-	o := server.Options{Settings: settings, Log: settings.Logger(stderr), Now: time.Now}
+	o := server.Options{Settings: settings, Network: courier.Internet, Log: settings.Logger(stderr), Now: time.Now}
 	journal, err := openDataFile(f.data, journalFile)
 	if err != nil {
 		return err

@@ -23,7 +23,7 @@ func shortenCommand() *cobra.Command {
 	cmd := calling(&cobra.Command{
 		Use:     "shorten [URL...]",
 		Short:   "Make a short link of each URL, or of each line on standard input",
-		Example: "  hop shorten https://go.dev/doc/\n  hop shorten example.com/sale --code sale --tag ads --expires 30d\n  hop shorten --json < urls.txt",
+		Example: "  hop shorten https://go.dev/doc/\n  hop shorten example.com/sale --code sale --tag ads --expires 30d\n  hop shorten example.com/app --rule 'system=iOS url=apps.example/ios'\n  hop shorten --json < urls.txt",
 	}, func(c caller, args []string) (err error) {
 		if len(args) != 1 && l.CustomCode != "" || len(args) == 0 && c.Flag("password").Value.String() == "-" {
 			return misuse("--code needs exactly one URL as an argument, and --password - at least one")
@@ -42,6 +42,7 @@ func shortenCommand() *cobra.Command {
 		return cmp.Or(c.each(inputs, func(url string) error { return shortenOne(c, l, url) }), lines.Err())
 	})
 	cmd.Flags().StringVar(&l.CustomCode, "code", "", "the `code`, in place of a generated one")
+	cmd.Flags().StringVar(&l.Domain, "domain", "", "one of the workspace's `domain`s")
 	cmd.Flags().BoolVar(&l.Reuse, "reuse", false, "print the link that this same command made before, if there is one")
 	workspaceFlag(cmd, &l.Workspace)
 	addOptionFlags(cmd)

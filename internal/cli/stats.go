@@ -3,12 +3,15 @@ package cli
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"hop/internal/api"
+	"hop/internal/click"
 	"hop/internal/client"
+	"hop/internal/link"
 	"hop/internal/stats"
 )
 
@@ -63,7 +66,7 @@ func chart(r api.Analytics, withBots bool) string {
 		series = append(series, stats.Row{Name: p.Start.Format(intervalLayouts[r.Interval]), Clicks: p.Clicks})
 	}
 	for _, l := range r.Links {
-		links = append(links, stats.Row{Name: l.ShortCode, Clicks: l.Clicks})
+		links = append(links, stats.Row{Name: link.Address{Domain: l.Domain, Code: l.ShortCode}.Name(), Clicks: l.Clicks})
 	}
 	parts = append(parts, bars("", series))
 	ranked := func(heading string, rows []stats.Row, least int) {
@@ -72,6 +75,9 @@ func chart(r api.Analytics, withBots bool) string {
 		}
 	}
 	ranked("Links", links, 2)
+	if slices.ContainsFunc(r.Variants, func(row stats.Row) bool { return row.Name != click.None }) {
+		parts = append(parts, bars("Variants\n", r.Variants))
+	}
 	ranked("Referrers", r.Referrers, 1)
 	ranked("Countries", r.Countries, 1)
 	ranked("Devices", r.Devices, 1)

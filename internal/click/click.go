@@ -18,6 +18,8 @@ type Visit struct {
 	Referer   string
 	// Query is the short link's own, as it was sent.
 	Query string
+	// Variant is the rule, side of a split or fallback that chose the target, if one did.
+	Variant string
 }
 
 // Dimension is something that clicks are broken down by.
@@ -33,11 +35,12 @@ const (
 	Channel
 	UTMSource
 	UTMCampaign
+	Variant
 	Dimensions // how many there are
 )
 
 // Keys names each dimension in a query and in CSV.
-var Keys = [Dimensions]string{"referrer", "country", "device", "browser", "os", "channel", "utmSource", "utmCampaign"}
+var Keys = [Dimensions]string{"referrer", "country", "device", "browser", "os", "channel", "utmSource", "utmCampaign", "variant"}
 
 // Names with a meaning of their own.
 const (
@@ -50,7 +53,7 @@ const (
 )
 
 // MaxLengths is the most bytes in each dimension's names. The bounds on stored items rest on it.
-var MaxLengths = [Dimensions]int{Referrer: 100, Country: 7, Device: 7, Browser: 32, OS: 16, Channel: 7, UTMSource: 64, UTMCampaign: 64}
+var MaxLengths = [Dimensions]int{Referrer: 100, Country: 7, Device: 7, Browser: 32, OS: 16, Channel: 7, UTMSource: 64, UTMCampaign: 64, Variant: 32}
 
 // Click is what Hop keeps of a visit.
 type Click struct {
@@ -62,9 +65,6 @@ type Click struct {
 	Bot     bool
 	Names   [Dimensions]string
 }
-
-// QRMarker is the query parameter in a QR code's URL that tells a scan from a click.
-const QRMarker = "hop_qr"
 
 // Clip drops what does not count of v's headers, so that a waiting visit holds little memory.
 func (v *Visit) Clip() {

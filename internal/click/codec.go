@@ -7,7 +7,7 @@ import (
 )
 
 // MaxEncoded bounds the bytes that one click adds to a record.
-const MaxEncoded = 360
+const MaxEncoded = 400
 
 // Encode returns the stored form of clicks: each distinct string once, then the
 // clicks with their strings by position. A typical click takes under 20 bytes.

@@ -1,6 +1,7 @@
 package click
 
 import (
+	"cmp"
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/binary"
@@ -12,6 +13,7 @@ import (
 	"unicode"
 
 	"hop/internal/agent"
+	"hop/internal/steer"
 )
 
 // MaxHeader is how much of a User-Agent, Referer or query decides a click.
@@ -41,7 +43,7 @@ func (d *Describer) Describe(v Visit) Click {
 	if v.Query != "" {
 		query, _ = url.ParseQuery(v.Query) // a bad pair does not spoil the others
 	}
-	if query.Has(QRMarker) {
+	if query.Has(steer.QRMarker) {
 		channel = ByQR
 	}
 	return Click{
@@ -58,6 +60,7 @@ func (d *Describer) Describe(v Visit) Click {
 			Channel:     channel,
 			UTMSource:   label(query.Get("utm_source"), MaxLengths[UTMSource]),
 			UTMCampaign: label(query.Get("utm_campaign"), MaxLengths[UTMCampaign]),
+			Variant:     cmp.Or(v.Variant, None),
 		},
 	}
 }

@@ -46,6 +46,7 @@ type Settings struct {
 	Table              string     `env:"HOP_TABLE"`
 	DynamoDBEndpoint   string     `env:"HOP_DYNAMODB_ENDPOINT"`
 	AssignedURL        string     `env:"HOP_ASSIGNED_URL"`
+	WebhookQueue       string     `env:"HOP_WEBHOOK_QUEUE"`
 	Stack              string     `env:"HOP_STACK"`
 	// EdgeLogs is the folder that `hop serve --edge-logs` names.
 	EdgeLogs string
@@ -69,7 +70,7 @@ func Load(environ []string) (Settings, error) {
 	for i, secret := range s.OriginSecrets {
 		s.OriginSecrets[i] = strings.TrimSpace(secret)
 	}
-	if s.BlockedDomains, err = rules.Domains(s.BlockedDomains); err != nil {
+	if s.BlockedDomains, err = rules.Hosts(s.BlockedDomains); err != nil {
 		return s, fmt.Errorf("HOP_BLOCKED_DOMAINS: %w", err)
 	}
 	return s, s.check()
@@ -113,9 +114,6 @@ func (s *Settings) Ready() error {
 	return nil
 }
 
-// ShortURL returns what a visitor opens.
-func (s *Settings) ShortURL(a link.Address) string { return s.BaseURL + "/" + a.Code }
-
 // ClickRetention returns how long click batches are kept.
 func (s *Settings) ClickRetention() time.Duration {
 	return time.Duration(s.ClickRetentionDays) * 24 * time.Hour
@@ -129,6 +127,11 @@ func (s *Settings) Cache() edge.Cache {
 // Blocks reports whether host is on either blocklist: this one, or that of the operator's rules.
 func (s *Settings) Blocks(r *rules.Rules, host string) bool {
 	return rules.Listed(host, s.BlockedDomains) || rules.Listed(host, r.BlockedDomains)
+}
+
+// BlocksLink is Blocks for all of a link's targets.
+func (s *Settings) BlocksLink(r *rules.Rules, o *link.Options) bool {
+	return s.Blocks(r, o.Host) || slices.ContainsFunc(o.PlanHosts, func(host string) bool { return s.Blocks(r, host) })
 }
 
 // Logger returns a logger of JSON lines.

@@ -194,17 +194,21 @@ var dimensions = [click.Dimensions]struct{ one, many, hint string }{
 	click.Channel:     {"Opened by", "Opened by", ""},
 	click.UTMSource:   {"UTM source", "UTM sources", "From ?utm_source= after the short link"},
 	click.UTMCampaign: {"UTM campaign", "UTM campaigns", "From ?utm_campaign= after the short link"},
+	click.Variant:     {"Variant", "Variants", "By the split, rule or fallback that chose the target"},
 }
 
 func (v *visit) rankings(r report) (rankings []ranking) {
 	if r.query.Code == "" {
 		top := ranking{title: "Top links", wide: true}
 		for _, t := range r.Top {
-			top.bars = append(top.bars, bar{strings.TrimSuffix("/"+t.Link.Code+" · "+t.Link.Title, " · "), withQuery(v.linkURL(t.Link), v.changed("tag", "")), t.Clicks})
+			top.bars = append(top.bars, bar{strings.TrimSuffix(short(t.Link.Address)+" · "+t.Link.Title, " · "), withQuery(v.linkURL(t.Link), v.changed("tag", "")), t.Clicks})
 		}
 		rankings = append(rankings, top)
 	}
 	for d, rows := range r.Breakdowns {
+		if click.Dimension(d) == click.Variant && r.Of(click.Variant, click.None) == r.Clicks {
+			continue
+		}
 		each := ranking{title: dimensions[d].many, hint: dimensions[d].hint}
 		for _, row := range rows {
 			b := bar{name: nameIn(click.Dimension(d), row.Name), clicks: row.Clicks}

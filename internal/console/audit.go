@@ -25,7 +25,7 @@ type event struct {
 type difference struct{ field, before, after string }
 
 func showAudit(v *visit) error {
-	entries, err := v.team.Audit(v.ctx, v.caller, cmp.Or(v.query.Get("log"), v.workspace.ID), v.query.Get("code"), v.after(), pageSize)
+	entries, err := v.team.Audit(v.ctx, v.caller, cmp.Or(v.query.Get("log"), v.workspace.ID), v.settings.Address(v.query.Get("code")), v.after(), pageSize)
 	if err != nil {
 		return err
 	}
@@ -49,7 +49,7 @@ func showAudit(v *visit) error {
 }
 
 // bookkeeping is the fields that tell a reader nothing more than the entry does.
-var bookkeeping = strings.Fields("id workspace code host version targetVersion createdAt createdBy updatedAt invitedAt importedAt")
+var bookkeeping = strings.Fields("id workspace domain code host version targetVersion createdAt createdBy updatedAt invitedAt importedAt")
 
 func newEvent(e audit.Entry, who string) event {
 	// The values are of several kinds of record, and either may be missing.
@@ -58,9 +58,9 @@ func newEvent(e audit.Entry, who string) event {
 	fields := map[string]json.RawMessage{}
 	maps.Copy(fields, before)
 	maps.Copy(fields, after)
-	out := event{Entry: e, who: who, subject: cmp.Or(plain(fields["name"]), plain(fields["email"]))}
+	out := event{Entry: e, who: who, subject: cmp.Or(plain(fields["name"]), plain(fields["email"]), plain(fields["url"]))}
 	if code := plain(fields["code"]); code != "" {
-		out.subject = "/" + code
+		out.subject = plain(fields["domain"]) + "/" + code
 	}
 	for _, field := range slices.Sorted(maps.Keys(fields)) {
 		if !slices.Contains(bookkeeping, field) && !bytes.Equal(before[field], after[field]) {

@@ -21,6 +21,7 @@ import (
 	"hop/internal/store"
 	"hop/internal/team"
 	"hop/internal/web"
+	"hop/internal/webhook"
 )
 
 // policy lets a page load nothing but Hop's own assets, and run no inline script or style.
@@ -86,6 +87,9 @@ func pages() map[string]page {
 		in + "/workspaces":            {viewer, showWorkspaces, addWorkspace},
 		in + "/keys":                  {owner, showKeys, changeKeys},
 		in + "/members":               {owner, showMembers, changeMembers},
+		in + "/domains":               {owner, showDomains, changeDomains},
+		in + "/webhooks":              {owner, showWebhooks, addWebhook},
+		in + "/webhooks/{id}":         {owner, showWebhook, changeWebhook},
 		in + "/audit":                 {owner, showAudit, nil},
 		in + "/review":                {operator, showReview, decide},
 		in + "/blocklist":             {operator, showRules, changeRules},
@@ -97,11 +101,11 @@ func pages() map[string]page {
 var errNoPage = fault.New(fault.NotFound, "page_not_found", "There is no page at this address.")
 
 // New returns the handler of the console's routes.
-func New(links *shorten.Service) http.Handler {
+func New(links *shorten.Service, webhooks webhook.Queue) http.Handler {
 	s := links.Settings
 	c := &console{
 		settings: s, store: links.Store, now: links.Now, auth: auth.New(links.Store, s.AdminKey), origins: http.NewCrossOriginProtection(),
-		links: manage.Service{Service: links}, moderate: moderate.Service{Service: links}, team: team.Service{Store: links.Store, Now: links.Now},
+		links: manage.Service{Service: links}, moderate: moderate.Service{Service: links}, team: team.Service{Store: links.Store, Webhooks: webhooks, Now: links.Now},
 	}
 	c.reports = analytics.Service{Service: c.links}
 	// A browser that sends only Origin is judged by Host, which behind a cache is not the public one.
@@ -126,6 +130,9 @@ func (c *console) serve(w http.ResponseWriter, r *http.Request, p page) {
 	v := &visit{console: c, w: w, r: r, ctx: r.Context(), query: r.URL.Query()}
 	err := c.settings.Ready()
 	if err == nil {
+		err = v.leaveForDomain()
+	}
+	if err == nil && !v.answered {
 		err = v.answer(p)
 	}
 	switch {

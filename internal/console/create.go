@@ -17,7 +17,7 @@ import (
 // newForm returns the form for a new link, filled in with what a bookmarklet has sent.
 func (v *visit) newForm() form {
 	values := v.valuesOf(&link.Options{Target: v.query.Get("url"), Title: v.query.Get("title")})
-	maps.Copy(values, blank("customCode", "reuse"))
+	maps.Copy(values, blank("customCode", "domain", "reuse"))
 	return v.form("new", values)
 }
 
@@ -55,7 +55,9 @@ func (v *visit) create() (shorten.Result, error) {
 		return shorten.Result{}, err
 	}
 	fields.URL = cmp.Or(fields.URL, new(""))
-	request := shorten.Request{Fields: fields, CustomCode: strings.TrimSpace(v.posted.Get("customCode")), Reuse: v.posted.Get("reuse") != "", Workspace: v.workspace.ID}
+	request := shorten.Request{
+		Fields: fields, CustomCode: strings.TrimSpace(v.posted.Get("customCode")), Reuse: v.posted.Get("reuse") != "", Workspace: v.workspace.ID, Domain: v.posted.Get("domain"),
+	}
 	result, _, err := v.links.Create(v.ctx, v.caller, request, v.posted.Get("altcha"))
 	return result, err
 }

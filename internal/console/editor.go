@@ -3,6 +3,7 @@ package console
 import (
 	"cmp"
 	"encoding/csv"
+	"maps"
 	"net/http"
 	"net/url"
 	"slices"
@@ -20,17 +21,16 @@ const localTime = "2006-01-02T15:04"
 
 // valuesOf returns the editor's fields for o. A default is empty.
 func (v *visit) valuesOf(o *link.Options) url.Values {
-	values := blank("startsAt", "expiresAt", "password", "noPassword", "maxClicks", "redirectStatus")
+	values := blank("password", "noPassword", "maxClicks", "redirectStatus")
 	values.Set("longUrl", o.Target)
 	values.Set("title", o.Title)
 	values.Set("tags", joinTags(o.Tags))
 	values.Set("folder", o.Folder)
 	values.Set("cache", string(o.Cache))
-	for name, t := range map[string]time.Time{"startsAt": o.StartsAt, "expiresAt": o.ExpiresAt} {
-		if !t.IsZero() {
-			values.Set(name, t.In(v.zone()).Format(localTime))
-		}
-	}
+	values.Set("startsAt", v.localTime(o.StartsAt))
+	values.Set("expiresAt", v.localTime(o.ExpiresAt))
+	values.Set("anyCase", ticked(o.AnyCase))
+	v.setPlan(values, o.Plan)
 	if o.MaxClicks > 0 {
 		values.Set("maxClicks", strconv.FormatInt(o.MaxClicks, 10))
 	}
@@ -76,6 +76,8 @@ func read[T any](c *changes, name string, parse func(string) (T, error)) *T {
 
 func text[T ~string](typed string) (T, error) { return T(typed), nil }
 
+func isTicked(typed string) (bool, error) { return typed != "", nil }
+
 func whole(typed string) (int64, error) {
 	n, err := strconv.ParseInt(typed, 10, 64)
 	if typed != "" && (err != nil || n < 1) {
@@ -84,14 +86,19 @@ func whole(typed string) (int64, error) {
 	return n, nil
 }
 
+func (v *visit) parseTime(typed string) (time.Time, error) {
+	t, err := time.ParseInLocation(localTime, typed, v.zone())
+	if err != nil && typed != "" {
+		return t, fault.New(fault.Invalid, "invalid_request", "%.40q is not a date and time such as 2030-01-31T12:00.", typed)
+	}
+	return t, nil
+}
+
 // moment returns a local time in RFC 3339.
 func (v *visit) moment(typed string) (string, error) {
-	if typed == "" {
-		return "", nil
-	}
-	t, err := time.ParseInLocation(localTime, typed, v.zone())
-	if err != nil {
-		return "", fault.New(fault.Invalid, "invalid_request", "%.40q is not a date and time such as 2030-01-31T12:00.", typed)
+	t, err := v.parseTime(typed)
+	if t.IsZero() {
+		return "", err
 	}
 	return t.Format(time.RFC3339), nil
 }
@@ -104,6 +111,8 @@ func (v *visit) fields(o *link.Options) (shorten.Fields, error) {
 		Tags: read(c, "tags", splitTags), Password: read(c, "password", text[string]), Cache: read(c, "cache", text[link.CacheMode]),
 		StartsAt: read(c, "startsAt", v.moment), ExpiresAt: read(c, "expiresAt", v.moment),
 		MaxClicks: read(c, "maxClicks", whole), RedirectStatus: read(c, "redirectStatus", whole),
+		AnyCase: read(c, "anyCase", isTicked), ForwardQuery: read(c, "forwardQuery", isTicked), ForwardPath: read(c, "forwardPath", isTicked),
+		FallbackURL: read(c, "fallbackUrl", text[string]), Rules: readRows(c, ruleRows, o.Rules, v.parseRule), Split: readRows(c, splitRows, o.Split, parseVariant),
 	}
 	if v.posted.Get("noPassword") != "" && f.Password == nil {
 		f.Password = new("")
@@ -111,7 +120,9 @@ func (v *visit) fields(o *link.Options) (shorten.Fields, error) {
 	return f, c.err
 }
 
-func showEditor(v *visit) error {
+func showEditor(v *visit) error { return v.showEditor(nil) }
+
+func (v *visit) showEditor(outcome *shorten.Outcome) error {
 	l, err := v.links.Find(v.ctx, v.caller, v.r.PathValue("code"))
 	if err == nil {
 		err = shorten.Editable(v.caller, l)
@@ -123,10 +134,12 @@ func showEditor(v *visit) error {
 	version := strconv.FormatInt(l.Version, 10)
 	if v.problem != nil && v.problem.Code == "version_conflict" {
 		v.problem.Detail = "Someone has changed this link since you opened it. Save again to replace their change with what is below."
-	} else if v.problem != nil {
+	} else if v.posted != nil {
 		version = v.posted.Get("version")
 	}
-	return v.render(editorPage(v, l, v.form("edit", v.valuesOf(&l.Options)), version))
+	values := v.valuesOf(&l.Options)
+	maps.Copy(values, blank(trialFields...))
+	return v.render(editorPage(v, l, v.form("edit", values), version, outcome))
 }
 
 func edit(v *visit) error {
@@ -134,10 +147,22 @@ func edit(v *visit) error {
 	if err != nil {
 		return err
 	}
+	ruleRows.tidy(v.posted)
+	splitRows.tidy(v.posted)
 	fields, err := v.fields(&l.Options)
+	switch action := v.posted.Get("action"); {
+	case action == "try" && err == nil:
+		outcome, err := v.try(l, fields)
+		if err != nil {
+			return err
+		}
+		return v.showEditor(&outcome)
+	case action != "try" && action != "":
+		return v.showEditor(nil)
+	}
 	version, versionErr := whole(v.posted.Get("version"))
 	if err = cmp.Or(err, versionErr); err == nil {
-		_, _, err = v.links.Edit(v.ctx, v.caller, l.Code, version, fields)
+		_, _, err = v.links.Edit(v.ctx, v.caller, l.Name(), version, fields)
 	}
 	if err != nil {
 		return err

@@ -18,11 +18,11 @@ type form struct {
 	problem *web.Problem
 }
 
-// form returns the form of that id: as it was typed if it has just been refused, and else with its defaults.
+// form returns the form of that id: as it was typed if it has just been refused or sent back, and else with its defaults.
 // defaults names every field, so that a problem with no field to stand beside is shown above them.
 func (v *visit) form(id string, defaults url.Values) form {
 	f := form{id: id, values: defaults}
-	if v.posted.Get("form") == id && v.problem != nil {
+	if v.posted.Get("form") == id {
 		f.problem, f.values, v.explained = v.problem, url.Values{}, true
 		for name := range defaults {
 			f.values.Set(name, v.posted.Get(name))
@@ -70,3 +70,11 @@ func (f form) filled(names ...string) bool {
 type choice struct{ value, label string }
 
 var errNoAction = fault.New(fault.Invalid, "invalid_request", "The form did not say what to do.")
+
+// ticked returns a checkbox's value.
+func ticked(is bool) string {
+	if is {
+		return "on"
+	}
+	return ""
+}

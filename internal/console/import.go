@@ -33,11 +33,7 @@ func (i *imported) movesURL() templ.SafeURL {
 }
 
 func (v *visit) importForm() form {
-	f := v.form("import", blank("file", importfile.MapOption, importfile.DateOrderOption, importfile.SheetOption))
-	for name := range f.values { // a check is followed by the import, with the same options
-		f.values.Set(name, v.posted.Get(name))
-	}
-	return f
+	return v.form("import", blank("file", "domain", importfile.MapOption, importfile.DateOrderOption, importfile.SheetOption))
 }
 
 func showImport(v *visit) error { return v.render(importPage(v, v.importForm(), nil)) }
@@ -51,7 +47,7 @@ func (v *visit) openUpload() (*importfile.File, error) {
 		Map:       strings.FieldsFunc(v.posted.Get(importfile.MapOption), func(r rune) bool { return r == '\r' || r == '\n' }),
 		DateOrder: v.posted.Get(importfile.DateOrderOption), Sheet: strings.TrimSpace(v.posted.Get(importfile.SheetOption)),
 	}, maxImportRows)
-	if fault.Of(err).Field == "" {
+	if field := fault.Of(err).Field; field == "" || field == importfile.ZoneOption {
 		err = fault.In("file", err)
 	}
 	return file, err
@@ -63,7 +59,7 @@ func importUpload(v *visit) error {
 		return err
 	}
 	result := &imported{moves: [][]string{importer.MovesHeader()}}
-	job := importer.Job{DryRun: v.posted.Get("action") != "import", Tell: func(row importfile.Row, o importer.Outcome) error {
+	job := importer.Job{DryRun: v.posted.Get("action") != "import", Domain: v.posted.Get("domain"), Tell: func(row importfile.Row, o importer.Outcome) error {
 		result.remarks, result.moves = append(result.remarks, importer.Remarks(row, o)...), append(result.moves, importer.Moves(row, o)...)
 		return nil
 	}}

@@ -41,7 +41,7 @@ func showLinks(v *visit) (err error) {
 		return err
 	}
 	if list.filter.Status == "" { // the index may not know of a delete yet
-		list.Items = slices.DeleteFunc(list.Items, func(l *link.Link) bool { return slices.Contains(q["undo"], l.Code) })
+		list.Items = slices.DeleteFunc(list.Items, func(l *link.Link) bool { return slices.Contains(q["undo"], l.Name()) })
 	}
 	if list.totals, err = v.store.Totals(v.ctx, list.Items); err != nil {
 		return err
@@ -174,13 +174,13 @@ func changeLink(v *visit) error {
 	}
 	do, did, err := v.bulkAction()
 	if err = cmp.Or(v.caller.Check(auth.Access{Role: auth.Editor, Token: true}), err); err == nil {
-		_, err = do(l.Code)
+		_, err = do(l.Name())
 	}
 	switch {
 	case err != nil:
 		return err
 	case did == "Deleted" && v.token == "":
-		return v.done(withQuery(v.at("links"), url.Values{"undo": {l.Code}}), "Deleted 1 link.")
+		return v.done(withQuery(v.at("links"), url.Values{"undo": {l.Name()}}), "Deleted 1 link.")
 	}
 	return v.done(v.here(), "%s.", did)
 }

@@ -33,15 +33,18 @@ func decide(v *visit) error {
 	if err != nil {
 		return err
 	}
-	decision := moderate.Decision(v.posted.Get("decision"))
-	l, err := v.moderate.Decide(v.ctx, v.caller, v.posted.Get("code"), version, decision, v.posted.Get("reason"))
+	verdict := moderate.Verdict{Decision: moderate.Decision(v.posted.Get("decision")), Version: version, Reason: v.posted.Get("reason"), Host: v.posted.Get("block")}
+	if verdict.Host != "" {
+		verdict.Decision = moderate.Block
+	}
+	l, err := v.moderate.Decide(v.ctx, v.caller, v.posted.Get("code"), verdict)
 	if err != nil {
 		return err
 	}
-	if decision == moderate.Approval {
-		return v.done(v.here(), "Approved /%s.", l.Code)
+	if verdict.Decision == moderate.Approval {
+		return v.done(v.here(), "Approved %s.", short(l.Address))
 	}
-	return v.done(v.here(), "Took down /%s.", l.Code)
+	return v.done(v.here(), "Took down %s.", short(l.Address))
 }
 
 func moderateLink(v *visit, l *link.Link) error {
@@ -49,10 +52,10 @@ func moderateLink(v *visit, l *link.Link) error {
 	switch action := v.posted.Get("action"); {
 	case err != nil:
 	case action == "takedown":
-		_, err = v.moderate.TakeDown(v.ctx, v.caller, l.Code, v.posted.Get("reason"))
+		_, err = v.moderate.TakeDown(v.ctx, v.caller, l.Name(), v.posted.Get("reason"))
 		did = "Taken down."
 	case action == "lift":
-		_, err = v.moderate.Lift(v.ctx, v.caller, l.Code)
+		_, err = v.moderate.Lift(v.ctx, v.caller, l.Name())
 		did = "The takedown is lifted."
 	case action == "ban":
 		err, did = v.banCreator(l), "The creator is banned, and their links are taken down."

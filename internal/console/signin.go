@@ -20,7 +20,7 @@ func showStart(v *visit) error {
 	if v.signedIn() {
 		return v.redirect(workspaceURL(v.usual(), "links"))
 	}
-	return v.redirect("/")
+	return v.redirect("/app/start") // since / may lead to the domain's home
 }
 
 func showSignIn(v *visit) error { return v.render(signInPage(v)) }

@@ -143,7 +143,7 @@ func (v *visit) linkURL(l *link.Link) string {
 	if v.token != "" {
 		return privateURL(l.Code)
 	}
-	return workspaceURL(l.Workspace, "links/"+url.PathEscape(l.Code))
+	return workspaceURL(l.Workspace, "links/"+url.PathEscape(l.Name()))
 }
 
 func withQuery(path string, query url.Values) string {

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -45,6 +46,11 @@ func (v *visit) day(t time.Time) string {
 
 func (v *visit) minute(t time.Time) string { return v.day(t) + t.In(v.zone()).Format(", 15:04") }
 
+// address spells a short URL for people: without its scheme, and with its domain in its own script.
+func (v *visit) address(a link.Address) string {
+	return strings.Replace(bare(v.settings.ShortURL(a)), v.settings.DomainName(a.Domain), v.domainLabel(a.Domain), 1)
+}
+
 // bare returns a URL without its scheme.
 func bare(address string) string {
 	_, rest, _ := strings.Cut(address, "://")
@@ -84,8 +90,23 @@ func (v *visit) badges(l *link.Link) (badges []badge) {
 	if l.ImportedClicks > 0 {
 		badges = append(badges, badge{text: count(l.ImportedClicks, "imported click")})
 	}
-	if l.PasswordHash != "" {
-		badges = append(badges, badge{text: "Password"})
+	for _, option := range []struct {
+		set  bool
+		text string
+	}{
+		{l.PasswordHash != "", "Password"}, {len(l.Rules) > 0, count(len(l.Rules), "rule")}, {len(l.Split) > 0, "A/B split"},
+		{l.FallbackURL != "", "Fallback"}, {l.ForwardQuery, "Forwards the query"}, {l.ForwardPath, "Forwards the path"}, {l.AnyCase, "Any letter case"},
+	} {
+		if option.set {
+			badges = append(badges, badge{text: option.text})
+		}
 	}
 	return badges
 }
+
+func statusLabel(status link.Status) string {
+	return statuses[slices.IndexFunc(statuses, func(c choice) bool { return c.value == string(status) })].label
+}
+
+// short names a link in a line of text.
+func short(a link.Address) string { return a.Domain + "/" + a.Code }

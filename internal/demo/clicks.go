@@ -7,16 +7,16 @@ import (
 	"strings"
 	"time"
 
-	"hop/internal/click"
 	"hop/internal/edge"
 	"hop/internal/link"
+	"hop/internal/steer"
 )
 
 // The earlier in a list, the more often it is picked.
 var (
 	referrers = []string{"-", "https://social.example/", "https://news.example/", "https://search.example/", "https://mail.example/", "https://blog.example/", "https://forum.example/", "https://video.example/"}
 	countries = strings.Fields("US DE GB IN FR BR JP CA NL AU SE MX")
-	queries   = []string{"-", "-", "utm_source=newsletter&utm_campaign=weekly", "utm_source=social&utm_campaign=launch", click.QRMarker + "=1", "utm_source=partner&utm_campaign=launch"}
+	queries   = []string{"-", "-", "utm_source=newsletter&utm_campaign=weekly", "utm_source=social&utm_campaign=launch", steer.QRMarker + "=1", "utm_source=partner&utm_campaign=launch"}
 	agents    = []string{
 		"Mozilla/5.0 (iPhone; CPU iPhone OS 18_6 like Mac OS X) AppleWebKit/605.1.15 (KHTML, like Gecko) Version/18.6 Mobile/15E148 Safari/604.1",
 		"Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/140.0.0.0 Safari/537.36",

@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"maps"
+	"strings"
 )
 
 // ErrNoStack means that there is no stack of that name.
@@ -74,13 +75,22 @@ func Run(ctx context.Context, cloud Cloud, p Plan) (Stack, error) {
 		Values{"DistributionArn": stack.Outputs["DistributionArn"], "LogBucket": stack.Outputs["LogBucket"]})
 }
 
-// issueCertificate adds a certificate to changes, if the stack will have a domain without one.
+// Domains returns the names that a stack with these parameters answers on, its own first.
+func (v Values) Domains() []string {
+	return strings.FieldsFunc(v["DomainName"]+","+v["ExtraDomains"], func(r rune) bool { return r == ',' })
+}
+
+// issueCertificate adds a certificate to changes, if the stack will have domains without one.
 func issueCertificate(ctx context.Context, cloud Cloud, name Name, next, changes Values) error {
-	if next["DomainName"] == "" || next["CertificateArn"] != "" {
+	domains, zone := next.Domains(), next["HostedZoneId"]
+	if len(domains) == 0 || next["CertificateArn"] != "" {
 		return nil
 	}
+	if next["DomainName"] == "" {
+		zone = ""
+	}
 	issued, err := apply(ctx, cloud, name.Companion("certificate"), "stacks/certificate.yaml",
-		Values{"DomainName": next["DomainName"], "HostedZoneId": next["HostedZoneId"]})
+		Values{"DomainName": domains[0], "OtherNames": strings.Join(domains[1:], ","), "HostedZoneId": zone})
 	changes["IssuedCertificateArn"] = issued.Outputs["CertificateArn"]
 	return err
 }

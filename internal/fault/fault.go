@@ -4,6 +4,7 @@ package fault
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 )
 
@@ -43,14 +44,19 @@ func New(kind Kind, code, format string, args ...any) *Error {
 	return &Error{Kind: kind, Code: code, Detail: fmt.Sprintf(format, args...)}
 }
 
-// In returns err with the field that it is about, if it is an Error.
+// In returns err with the field that it is about, if it is an Error. A list and an index in brackets go before what is inside them.
 func In(field string, err error) error {
 	e, ok := errors.AsType[*Error](err)
 	if !ok || e.Kind == Unavailable {
 		return err
 	}
 	named := *e
-	named.Field = field
+	switch named.Field = field; {
+	case strings.HasPrefix(e.Field, "["):
+		named.Field += e.Field
+	case strings.HasPrefix(field, "[") && e.Field != "":
+		named.Field += "." + e.Field
+	}
 	return &named
 }
 

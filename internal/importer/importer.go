@@ -69,6 +69,9 @@ type Job struct {
 	// Send has Hop import rows, or in a dry run judge each alone.
 	Send   func(ctx context.Context, rows []shorten.ImportRow) ([]Outcome, error)
 	DryRun bool
+	// The links go on Domain, or with KeepDomains on their old hosts.
+	Domain                    string
+	KeepDomains, ForwardQuery bool
 	// Tell is told of each row, in order.
 	Tell func(importfile.Row, Outcome) error
 }
@@ -102,6 +105,12 @@ func (j Job) Run(ctx context.Context, file *importfile.File) (Report, error) {
 		return err
 	}
 	err := file.Each(func(row importfile.Row) error {
+		if row.Link.Domain = j.Domain; j.KeepDomains {
+			row.Link.Domain = row.OldHost
+		}
+		if j.ForwardQuery {
+			row.Link.ForwardQuery = new(true)
+		}
 		encoded, err := json.Marshal(row.Link)
 		if row.Err == nil && (err != nil || len(encoded) > batchBytes) {
 			row.Err = errUnfit
@@ -171,7 +180,7 @@ func (r Report) Summary() []string {
 	}
 	lines := []string{fmt.Sprintf(format, r.Imported, r.Existing, r.Failed)}
 	for _, host := range slices.Sorted(maps.Keys(r.Hosts)) {
-		advice := "Their old addresses reach Hop once that name points to it."
+		advice := "Their old addresses reach them once that name points to Hop, as the domain that they are on."
 		if rules.Listed(host, rules.Shorteners) {
 			advice = "Their old addresses stay with that service, and Hop will not see those clicks."
 		}

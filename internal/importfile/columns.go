@@ -1,6 +1,7 @@
 package importfile
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -28,6 +29,12 @@ const (
 	uses
 	redirectStatus
 	cache
+	anyCase
+	forwardQuery
+	forwardPath
+	rules
+	split
+	fallbackURL
 	password
 	banned
 	disabled
@@ -50,19 +57,36 @@ var headings = [fields]string{
 	tags:           "tags tag labels",
 	folder:         "folder",
 	createdAt:      "createdAt dateCreated created createdOn createdDate creationDate timestamp",
-	startsAt:       "startsAt validSince meta.validSince",
-	expiresAt:      "expiresAt expireIn expiryTime expiration expirationDate expiry expiryDate expires validUntil meta.validUntil",
+	startsAt:       "startsAt validSince validFrom startDate activeFrom meta.validSince",
+	expiresAt:      "expiresAt expireIn expiryTime expiration expirationDate expiry expiryDate expires expiresOn expireAt expirationAt endDate validTo validUntil meta.validUntil",
 	clicks:         "clicks totalClicks engagements totalEngagements visits visitCount visitsCount hits visitsSummary.total",
-	maxClicks:      "maxClicks maxVisits clickLimit meta.maxVisits",
+	maxClicks:      "maxClicks maxVisits maxUses clickLimit meta.maxVisits",
 	uses:           "uses",
 	redirectStatus: "redirectStatus",
 	cache:          "cache",
+	anyCase:        "anyCase",
+	forwardQuery:   "forwardQuery",
+	forwardPath:    "forwardPath",
+	rules:          "rules",
+	split:          "split",
+	fallbackURL:    "fallbackUrl expiredUrl",
 	password:       "password hasPassword passwordProtected protected",
 	banned:         "banned unsafe blocked",
 	disabled:       "disabled disabledAt",
 	enabled:        "enabled active isActive",
 	status:         "status",
 }
+
+// vague reports whether a heading can mean either the short link or its target.
+func vague(heading string) bool {
+	return slices.Contains([]string{"url", "urls", "link", "links"}, fold(heading))
+}
+
+// The headings of columns that no field has taken, and that may yet close a link, or limit it.
+var (
+	closing  = regexp.MustCompile(`passw|protect|banned|blocked|unsafe|disabled|deleted|expired$`)
+	limiting = regexp.MustCompile(`expir|valid|limit|^max|until|^start`)
+)
 
 func (f field) String() string { return strings.Fields(headings[f])[0] }
 
@@ -104,13 +128,17 @@ type layout struct {
 	columns [fields]int
 	// unused are positions in names.
 	unused []int
+	// closing and limiting are those of unused whose headings are so.
+	closing, limiting []int
 	// unmatched is a column that the user has named, and the file lacks. twice is one that it has two of.
 	unmatched, twice string
 }
 
-func (r record) get(f field) string {
-	if i := r.columns[f] - 1; i >= 0 && i < len(r.cells) {
-		return r.cells[i]
+func (r record) get(f field) string { return at(r.cells, r.columns[f]-1) }
+
+func at(cells []string, i int) string {
+	if i >= 0 && i < len(cells) {
+		return cells[i]
 	}
 	return ""
 }
@@ -149,12 +177,23 @@ func newLayout(names []string, m mapping) *layout {
 			}
 		}
 	}
-	for i := range names {
-		if !slices.Contains(l.columns[:], i+1) {
-			l.unused = append(l.unused, i)
+	l.noteUnused(folded, m)
+	return l
+}
+
+func (l *layout) noteUnused(folded []string, m mapping) {
+	column, mapped := m[password]
+	waived := mapped && column == ""
+	for i, name := range folded {
+		if slices.Contains(l.columns[:], i+1) {
+			continue
+		}
+		if l.unused = append(l.unused, i); closing.MatchString(name) && !waived {
+			l.closing = append(l.closing, i)
+		} else if limiting.MatchString(name) {
+			l.limiting = append(l.limiting, i)
 		}
 	}
-	return l
 }
 
 // score is how many columns are known, or 0 if these cannot be the headings.

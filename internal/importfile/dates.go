@@ -130,7 +130,7 @@ func (d dates) day(text string) (time.Time, bool) {
 func (d dates) count(cell string) (time.Time, bool) {
 	n, _ := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64)
 	switch {
-	case n >= 25_000 && n < 3e6:
+	case n >= 25_000 && n < 80_000 || n >= 2_958_465 && n < 2_958_466: // to the year 2119, short of a day in seconds, and the last day that there is
 		epoch := time.Date(1899, 12, 30, 0, 0, 0, 0, time.UTC)
 		if d.from1904 {
 			epoch = time.Date(1904, 1, 1, 0, 0, 0, 0, time.UTC)

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"cmp"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -68,6 +69,7 @@ const (
 	MapOption       = "map"
 	DateOrderOption = "date-order"
 	SheetOption     = "sheet"
+	ZoneOption      = "tz"
 )
 
 // Open reads all of source, so that a broken or ambiguous file is refused before any of it is imported.
@@ -77,6 +79,7 @@ func Open(source *io.SectionReader, o Options, maxRows int) (f *File, err error)
 		return nil, fault.In(MapOption, err)
 	}
 	var survey orderSurvey
+	var held [fields]bool
 	err = f.records(func(r record) error {
 		if f.Rows++; f.Rows > maxRows {
 			return refuse("The file has over %d rows.", maxRows)
@@ -84,9 +87,17 @@ func Open(source *io.SectionReader, o Options, maxRows int) (f *File, err error)
 		for _, date := range []field{createdAt, startsAt, expiresAt} {
 			survey.note(r.get(date), where(f.Rows, r.line))
 		}
+		for i, column := range r.columns {
+			held[i] = held[i] || column > 0 && column <= max(len(r.names), len(r.cells))
+		}
 		f.noteIgnored(r)
-		return nil
+		return cmp.Or(f.checkTarget(r), checkZone(r, o.Zone))
 	})
+	for field, column := range f.mapping {
+		if err == nil && column != "" && !held[field] {
+			err = fault.In(MapOption, refuse("The file has no column %.40q.", column))
+		}
+	}
 	if err == nil && f.Rows == 0 {
 		err = refuse("The file has no links.")
 	}
@@ -95,6 +106,32 @@ func Open(source *io.SectionReader, o Options, maxRows int) (f *File, err error)
 		err = fault.In(DateOrderOption, err)
 	}
 	return f, err
+}
+
+// checkTarget refuses a row whose Link may be the old short one, with its target in a column that is not known.
+func (f *File) checkTarget(r record) error {
+	name := at(r.names, r.columns[longURL]-1)
+	if len(r.unused) == 0 || f.mapping[longURL] != "" || r.columns[shortURL]+r.columns[shortCode] > 0 || !vague(name) {
+		return nil
+	}
+	for _, i := range r.unused {
+		if cell := at(r.cells, i); strings.Contains(cell, "://") && urlLike.MatchString(cell) {
+			return fault.In(MapOption, refuse("Both %.40q and %.40q hold URLs. Map the targets, as in longUrl=%d.", name, r.names[i], i+1))
+		}
+	}
+	return nil
+}
+
+// localZone is a unit such as (EST), which names several zones.
+var localZone = regexp.MustCompile(`\([A-FH-Z][A-Z]{0,2}T\)`)
+
+func checkZone(r record, given *time.Location) error {
+	for _, date := range []field{createdAt, startsAt, expiresAt} {
+		if name := at(r.names, r.columns[date]-1); given == nil && localZone.MatchString(name) {
+			return fault.In(ZoneOption, refuse("The heading %.40q names a time zone. Give its IANA name, or take it out of the heading for UTC.", name))
+		}
+	}
+	return nil
 }
 
 func (f *File) noteIgnored(r record) {

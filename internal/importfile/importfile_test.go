@@ -54,6 +54,8 @@ func read(content string, o importfile.Options) string {
 		}
 		if l.Disabled != nil && len(row.Warnings) > 0 {
 			parts = append(parts, "off")
+		} else {
+			parts = append(parts, row.Warnings...)
 		}
 		if row.Err != nil {
 			parts = []string{row.Where(), row.Err.Error()}
@@ -106,6 +108,7 @@ func workbook(t *testing.T, sheets ...string) string {
 		_ = book.SetSheetRow(name, "A3", &[]any{"URL", "Code", "Title", "Created", "Clicks"})
 		_ = book.SetSheetRow(name, "A4", &[]any{"https://a.example/f", "fair", "Café", time.Date(2023, 7, 19, 14, 5, 0, 0, time.UTC), 1204})
 	}
+	_ = book.MergeCell("Merged", "B4", "B5") // if there is such a sheet
 	file, err := book.WriteToBuffer()
 	if err != nil {
 		t.Fatal(err)
@@ -156,6 +159,21 @@ func TestWhatIsUnclearIsNamed(t *testing.T) {
 		{file: "code,url,clicks\na,https://a.example,1\nTotal,,1", want: "row 2 (line 3) It has no target"},
 		{file: "url,expires\nhttps://a.example,31/02/2040", want: `expiresAt "31/02/2040" is not a date`},
 		{file: "url,status\nhttps://a.example,paused", want: "https://a.example off"},
+		{file: "url,password,password protected\nhttps://a.example,,yes", want: "https://a.example off"},
+		{file: `[{"url":"https://a.example","is_deleted":true,"tags":[{"id":1,"name":"x"}]}]`, want: `https://a.example ["x"] off`},
+		{file: "url,click cap limit\nhttps://a.example,5", want: `"click cap limit" was not read`},
+		{`[{"url":"https://a.example","pw":"x"}]`, importfile.Options{Map: []string{"password=passwd"}}, `no column "passwd"`},
+		{"url,pw\nhttps://a.example,x", importfile.Options{Map: []string{"password=3"}}, `no column "3"`},
+		{file: "Link,Goes to\nbit.ly/a,https://a.example", want: `Both "Link" and "Goes to" hold URLs`},
+		{file: `[{"link":"https://bit.ly/a","long_url":null}]`, want: "It has no target"},
+		{file: "htps://a.example\nhttps://b.example", want: "htps://a.example\nhttps://b.example"},
+		{file: "link,custom link,long url\nbit.ly/a,N/A,https://a.example", want: "https://a.example bit.ly/a"},
+		{file: "code,url\nc#,https://a.example", want: "/c#"},
+		{file: "url,expires\nhttps://a.example,86400", want: "is not a date"},
+		{file: "url,Created (EST)\nhttps://a.example,2024-01-01", want: "names a time zone"},
+		{file: "url,title\na.example,\"open\nb.example,x", want: "A quote on line 2 is not closed"},
+		{file: `[{"url":"https://a.example","rules":[{"city":"Rome","url":"https://b.example"}]}]`, want: "is not a list in the JSON"},
+		{file: workbook(t, "Merged"), want: "B4 to B5 are merged"},
 		{file: `[{"url":"https://a.example"},{"url"`, want: "The JSON is broken"},
 		{file: strings.Repeat("https://a.example\n", 101), want: "over 100 rows"},
 		{file: "url,title\nhttps://a.example,\"" + strings.Repeat("x", 2<<20), want: "limit of 1 MB"},

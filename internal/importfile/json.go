@@ -22,6 +22,8 @@ var (
 	wrapperKeys = []string{"shorturls"}
 )
 
+var targetHeadings = strings.Fields(strings.ToLower(headings[longURL]))
+
 // object is a link's fields, as the file has them.
 type object map[string]json.RawMessage
 
@@ -122,14 +124,16 @@ func (r *jsonReader) emit(link object) error {
 	var names []string
 	add := func(name string, raw json.RawMessage) {
 		cell := string(raw)
-		if !utf8.Valid(raw) {
+		switch {
+		case !utf8.Valid(raw):
 			rec.err = errNotUTF8
-		} else if strings.HasPrefix(cell, `"`) {
+		case strings.HasPrefix(cell, `"`):
 			_ = json.Unmarshal(raw, &cell) // the decoder has checked it
-		} else if cell == "null" || cell == "[]" {
-			return
+		case cell == "null" || cell == "[]":
+			cell = ""
 		}
-		if cell = strings.TrimSpace(cell); cell != "" {
+		// An empty target stays, or the short link would be taken for it.
+		if cell = strings.TrimSpace(cell); cell != "" || !vague(name) && slices.Contains(targetHeadings, fold(name)) {
 			names, rec.cells = append(names, name), append(rec.cells, cell)
 		}
 	}

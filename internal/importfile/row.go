@@ -2,6 +2,7 @@ package importfile
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"hop/internal/link"
 	"hop/internal/sheet"
 	"hop/internal/shorten"
+	"hop/internal/steer"
 )
 
 // Row is one of a file's links.
@@ -68,6 +70,7 @@ func (rec record) row(number int, d dates) Row {
 	}
 	r.readCodes()
 	r.readTags()
+	r.readPlan()
 	r.readProtection()
 	return r.Row
 }
@@ -124,7 +127,15 @@ func (r *reading) text(what, cell string, limit int) string {
 
 func (r *reading) readTags() {
 	var list []string
-	for _, tag := range sheet.SplitList(r.get(tags)) {
+	var objects []struct{ Name string }
+	typed := sheet.SplitList(r.get(tags))
+	if strings.HasPrefix(r.get(tags), "[") && json.Unmarshal([]byte(r.get(tags)), &objects) == nil {
+		typed = nil
+		for _, o := range objects {
+			typed = append(typed, o.Name)
+		}
+	}
+	for _, tag := range typed {
 		if tag = r.text("A tag", tag, shorten.MaxLabel); len(list) == shorten.MaxTags {
 			r.warn("Only its first %d tags are kept.", shorten.MaxTags)
 			break
@@ -143,7 +154,7 @@ func (r *reading) readCodes() {
 	host = cmp.Or(host, strings.ToLower(r.get(domain)))
 	add := func(cell string) {
 		ownHost, code := splitShort(cell)
-		if code == "" {
+		if code == "" || slices.Contains([]string{"-", "–", "—", "NULL", "null", `\N`, "N/A", "n/a", "#N/A"}, cell) {
 			return
 		}
 		if r.OldHost == "" {
@@ -168,17 +179,48 @@ func (r *reading) readCodes() {
 	}
 }
 
+func (r record) saysIn(column int) bool {
+	return !unset(at(r.cells, column)) && !denies(at(r.cells, column))
+}
+
+func (r record) says(f field) bool { return r.saysIn(r.columns[f] - 1) }
+
+func (r *reading) readPlan() {
+	l := &r.Link
+	l.AnyCase, l.ForwardQuery, l.ForwardPath = given(r.says(anyCase)), given(r.says(forwardQuery)), given(r.says(forwardPath))
+	l.Rules, l.Split = readList[steer.Rule](r, rules), readList[steer.Variant](r, split)
+	if r.says(fallbackURL) {
+		l.FallbackURL = new(r.get(fallbackURL))
+	}
+}
+
+// readList refuses a key that it does not know, which may be a condition.
+func readList[T any](r *reading, f field) (list *[]T) {
+	if !r.says(f) {
+		return nil
+	}
+	decoder := json.NewDecoder(strings.NewReader(r.get(f)))
+	if decoder.DisallowUnknownFields(); decoder.Decode(&list) != nil {
+		r.fail(f, "a list in the JSON of Hop's API")
+	}
+	return list
+}
+
 // readProtection closes a link that was closed or guarded in a way that the row cannot carry over.
 func (r *reading) readProtection() {
-	says := func(f field) bool { return !unset(r.get(f)) && !denies(r.get(f)) }
 	l := &r.Link
+	if i := slices.IndexFunc(r.limiting, r.saysIn); i >= 0 {
+		r.warn("Its %.40q was not read, so it may be more open than it was.", r.names[r.limiting[i]])
+	}
 	var why string
-	switch state := fold(r.get(status)); {
+	switch state, other := fold(r.get(status)), slices.IndexFunc(r.closing, r.saysIn); {
 	case r.get(password) != "" && !denies(r.get(password)) && !strings.EqualFold(r.get(password), "null"):
 		why = "it had a password. Set one, and switch it on"
-	case says(banned):
+	case other >= 0:
+		why = fmt.Sprintf("it had %.40q", r.names[r.closing[other]])
+	case r.says(banned):
 		why = "it was banned"
-	case says(disabled) || !unset(r.get(enabled)) && !affirms(r.get(enabled)):
+	case r.says(disabled) || !unset(r.get(enabled)) && !affirms(r.get(enabled)):
 		why = "it was switched off"
 	case state == "expired" && l.ExpiresAt != nil, state == "scheduled" && l.StartsAt != nil, state == "usedup" && l.MaxClicks != nil:
 		return

@@ -67,7 +67,7 @@ func soleColumn(rows [][]string) (h header, found bool) {
 			if cell != "" {
 				column = j
 			}
-			if !found && urlLike.MatchString(cell) {
+			if word, _, _ := strings.Cut(cell, " "); !found && (urlLike.MatchString(cell) || strings.Contains(word, ":/")) {
 				h.skip, found = i, true
 			}
 		}
@@ -90,7 +90,7 @@ func errNoHeader(rows [][]string, m mapping) error {
 	if missing := newLayout(widest, m).unmatched; missing != "" {
 		return fault.In(MapOption, refuse("The file has no column %.40q. It starts with %s.", missing, shown))
 	}
-	return fault.In(MapOption, refuse("No column is known to hold the targets. The file starts with %s. Map one by its heading or number, as in longUrl=Website or longUrl=2.", shown))
+	return fault.In(MapOption, refuse("No column is known to hold the targets. The file starts with %s. Map one by its heading or number, as in longUrl=Website or longUrl=2. If each line is one URL, add a first line that says URL.", shown))
 }
 
 // rows returns the function that takes each of a table's rows in turn, and hands on those with data.

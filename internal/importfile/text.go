@@ -77,8 +77,11 @@ func readCSV(text *budget, separator rune, take func(int, []string) error) error
 		}
 		line, _ := c.FieldPos(0)
 		for _, cell := range cells {
-			if _, later, _ := strings.Cut(cell, "\n"); strings.Contains(later, string(separator)+"http") || strings.HasPrefix(later, "http") && strings.ContainsRune(later, separator) {
-				return refuse("A quote on line %d is not closed, so its cell takes in the rows after it.", line)
+			_, later, _ := strings.Cut(cell, "\n")
+			for inner := range strings.Lines(later) {
+				if parts := tidy(strings.Split(inner, string(separator))); len(parts) >= max(len(cells), 2) && slices.ContainsFunc(parts, urlLike.MatchString) {
+					return refuse("A quote on line %d is not closed, so its cell takes in the rows after it.", line)
+				}
 			}
 		}
 		if err := take(line, cells); err != nil {

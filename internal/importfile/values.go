@@ -48,7 +48,9 @@ func splitShort(cell string) (host, code string) {
 	if !hasScheme {
 		code = cell
 	}
-	code = code[:strings.IndexAny(code+"?", "?#")]
+	if hasScheme || strings.Contains(code, "/") {
+		code = code[:strings.IndexAny(code+"?", "?#")]
+	}
 	if first, rest, hasPath := strings.Cut(code, "/"); hasScheme || hasPath && strings.Contains(first, ".") {
 		host, code = strings.ToLower(first), rest
 	}

@@ -13,6 +13,8 @@ import (
 const (
 	// A workbook is held in memory as it is packed.
 	maxWorkbook = 100 << 20
+	// maxHandMade is the largest that is unpacked whole, to look for merged cells.
+	maxHandMade = 1 << 20
 	// maxExpansion is well over what a sheet's XML is packed by.
 	maxExpansion = 100
 )
@@ -39,7 +41,25 @@ func (f *File) workbook(source *io.SectionReader, visit func(record) error) erro
 	if err != nil {
 		return err
 	}
+	if source.Size() <= maxHandMade {
+		err = checkMerges(book, name, h)
+	}
+	if err != nil {
+		return err
+	}
 	return eachRow(book, name, h.rows(visit))
+}
+
+// checkMerges refuses a cell that spans rows, whose value all but the first would lack.
+func checkMerges(book *excelize.File, name string, h header) error {
+	merges, err := book.GetMergeCells(name, true)
+	for _, m := range merges {
+		column, first, _ := excelize.CellNameToCoordinates(m.GetStartAxis())
+		if _, last, _ := excelize.CellNameToCoordinates(m.GetEndAxis()); last > first && first > h.skip && slices.Contains(h.columns[:], column) {
+			return refuse("The cells %s to %s are merged. Give each row its own value.", m.GetStartAxis(), m.GetEndAxis())
+		}
+	}
+	return unreadable(err)
 }
 
 func unreadable(err error) error {

@@ -5,11 +5,13 @@ import (
 	"crypto/rand"
 	"encoding/base32"
 	"encoding/binary"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
 
 	"hop/internal/fault"
+	"hop/internal/steer"
 )
 
 // The workspaces that exist without being created.
@@ -42,6 +44,14 @@ type Address struct {
 	Code   string `json:"code"`
 }
 
+// Name returns what stands for the link wherever a code is taken: its code, and on another domain an @ and that.
+func (a Address) Name() string {
+	if a.Domain == "" {
+		return a.Code
+	}
+	return a.Code + "@" + a.Domain
+}
+
 // Link is a short link. Its JSON is the stored form, not the API's.
 type Link struct {
 	Ref
@@ -50,7 +60,9 @@ type Link struct {
 	Aliases []string `json:"aliases,omitempty"`
 	Options
 	// Version counts the link's changes, from 1.
-	Version   int64     `json:"version"`
+	Version int64 `json:"version"`
+	// Change is the kind of the last, since the stream has only what a write leaves.
+	Change    Change    `json:"change,omitempty"`
 	CreatedAt time.Time `json:"createdAt"`
 	UpdatedAt time.Time `json:"updatedAt,omitzero"`
 	// CreatedBy is an auth.Caller's Name.
@@ -63,7 +75,7 @@ type Link struct {
 	Erased bool `json:"erased,omitempty"`
 	Moderation
 
-	// Uses is how many of MaxClicks are gone, and Blocked whether Host is on the
+	// Uses is how many of MaxClicks are gone, and Blocked whether a target is on the
 	// blocklist. Both are stored elsewhere, and set only where the status matters.
 	Uses    int64 `json:"-"`
 	Blocked bool  `json:"-"`
@@ -86,7 +98,7 @@ type Moderation struct {
 	TakedownReason string    `json:"takedownReason,omitempty"`
 	// Held keeps the link closed until Web Risk or the operator clears its target.
 	Held bool `json:"held,omitempty"`
-	// TargetVersion is the version that set the target. ApprovedAt is when the operator cleared that target.
+	// TargetVersion is the version that last changed a target. ApprovedAt is when the operator cleared those targets.
 	TargetVersion int64     `json:"targetVersion,omitempty"`
 	ApprovedAt    time.Time `json:"approvedAt,omitzero"`
 }
@@ -114,6 +126,35 @@ type Options struct {
 	Disabled     bool      `json:"disabled,omitempty"`
 	// AnyCase gives the link every spelling of its code in upper and lower case.
 	AnyCase bool `json:"anyCase,omitempty"`
+	steer.Plan
+	// PlanHosts are those of the Plan's targets.
+	PlanHosts []string `json:"planHosts,omitempty"`
+}
+
+// Targets returns each URL that the link can lead to once, its own first.
+func (o *Options) Targets() []string {
+	urls := []string{o.Target}
+	for _, url := range o.Plan.Targets() {
+		if !slices.Contains(urls, url) {
+			urls = append(urls, url)
+		}
+	}
+	return urls
+}
+
+// Size estimates the bytes that the options take, in memory or as JSON.
+func (o *Options) Size() int {
+	size := 500 + len(o.Target) + len(o.Host) + len(o.Title) + len(o.Folder) + len(o.FallbackURL)
+	for _, tag := range o.Tags {
+		size += 16 + len(tag)
+	}
+	for _, r := range o.Rules {
+		size += 300 + len(r.URL) + 20*(len(r.Countries)+len(r.Languages))
+	}
+	for _, v := range o.Split {
+		size += 100 + len(v.URL)
+	}
+	return size
 }
 
 // Guarded reports whether only some visitors may learn the target.
@@ -131,7 +172,7 @@ const (
 )
 
 // Cacheable reports whether one answer may serve many visitors.
-func (l *Link) Cacheable() bool { return l.Cache != CacheNever && !l.Guarded() }
+func (l *Link) Cacheable() bool { return l.Cache != CacheNever && !l.Guarded() && !l.Personal() }
 
 // Possible reports whether any link could have this code, which spares a read for most junk.
 func Possible(code string) bool {

@@ -43,3 +43,8 @@ func (l *Link) Status(now time.Time) Status {
 	}
 	return Active
 }
+
+// FallsBack reports whether, at now, the link leads only to its fallback.
+func (l *Link) FallsBack(now time.Time) bool {
+	return l.FallbackURL != "" && !l.Held && l.Status(now) == Expired
+}

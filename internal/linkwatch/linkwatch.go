@@ -1,8 +1,9 @@
-// Package linkwatch acts on the stream's link changes: it has new targets checked,
-// and drops stopped links from the cache. Doing either twice does no harm.
+// Package linkwatch acts on the stream's link changes: it has new targets checked, drops
+// stopped links from the cache, and queues webhooks. Doing any of those twice does no harm.
 package linkwatch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -13,6 +14,7 @@ import (
 
 	"hop/internal/audit"
 	"hop/internal/link"
+	"hop/internal/publish"
 	"hop/internal/review"
 	"hop/internal/store"
 	"hop/internal/target"
@@ -43,11 +45,12 @@ type Watcher struct {
 	Queue       review.Queue
 	Checker     Checker
 	Invalidator Invalidator
+	Publisher   *publish.Publisher
 	Log         *slog.Logger
 	Now         func() time.Time
 }
 
-// Handle takes links as they were written. It fails only if the table or the cache does.
+// Handle takes links as they were written. It fails only if the table, the cache or the queue does.
 func (w Watcher) Handle(ctx context.Context, links []*link.Link) error {
 	checking, cancel := context.WithTimeout(ctx, deliveryTime)
 	defer cancel()
@@ -56,13 +59,14 @@ func (w Watcher) Handle(ctx context.Context, links []*link.Link) error {
 	var stopped []*link.Link
 	for _, l := range links {
 		switch {
-		case l.TargetVersion != l.Version || !l.TakenDownAt.IsZero():
+		case l.Change == link.WasFlagged:
 			stopped = append(stopped, l)
+		case l.TargetVersion != l.Version || !l.TakenDownAt.IsZero():
 		case w.Checker != nil || l.Held:
 			group.Go(func() error { return w.check(ctx, checking, l) })
 		}
 	}
-	return errors.Join(w.invalidate(ctx, stopped), group.Wait())
+	return errors.Join(w.Publisher.Links(ctx, links), w.invalidate(ctx, stopped), group.Wait())
 }
 
 // current reports whether now has the target of written, and nobody has ruled on that.
@@ -94,21 +98,30 @@ func (w Watcher) check(ctx, checking context.Context, written *link.Link) error 
 	if err != nil || cleared {
 		return err
 	}
-	return w.Queue.Add(ctx, l, func(f *review.Findings) { f.Threats, f.Unchecked, f.Held = found.Threats, found.Unchecked, l.Held })
+	return w.Queue.Add(ctx, l, func(f *review.Findings) {
+		f.Threats, f.Unchecked, f.Held = found.Threats, found.Unchecked, l.Held
+		f.Suspect(cmp.Or(found.Target, l.Target), l.Targets())
+	})
 }
 
-// ask keeps a private host's address from Google, which could know nothing of it.
-func (w Watcher) ask(ctx context.Context, l *link.Link) review.Findings {
-	if t, _ := target.Parse(l.Target); w.Checker == nil || t.Private {
-		return review.Findings{}
+// ask stops at the first target that is flagged. It keeps a private host's address from Google, which could know nothing of it.
+func (w Watcher) ask(ctx context.Context, l *link.Link) (found review.Findings) {
+	for _, url := range l.Targets() {
+		if t, _ := target.Parse(url); w.Checker == nil || t.Private {
+			continue
+		}
+		one, cancel := context.WithTimeout(ctx, checkTime)
+		threats, err := w.Checker.Threats(one, url)
+		if cancel(); err != nil {
+			w.Log.Warn("a link could not be checked", "code", l.Name(), "error", err)
+			found.Unchecked = true
+		}
+		if threats != nil {
+			found.Target, found.Threats = url, threats
+			break
+		}
 	}
-	ctx, cancel := context.WithTimeout(ctx, checkTime)
-	defer cancel()
-	threats, err := w.Checker.Threats(ctx, l.Target)
-	if err != nil {
-		w.Log.Warn("a link could not be checked", "code", l.Code, "error", err)
-	}
-	return review.Findings{Threats: threats, Unchecked: err != nil}
+	return found
 }
 
 // invalidate waits until no instance could put the links back, and spares the fee for those that were never cached.

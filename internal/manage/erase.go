@@ -120,8 +120,8 @@ func (s Service) eraseMembership(ctx context.Context, caller auth.Caller, id str
 }
 
 // EraseLink removes a link's target, clicks and audit values, and keeps its code from being used.
-func (s Service) EraseLink(ctx context.Context, caller auth.Caller, code, cursor string) (Erasure, error) {
-	return run(ctx, cursor, once(func(ctx context.Context) error { return s.eraseLink(ctx, caller, link.Address{Code: code}) }))
+func (s Service) EraseLink(ctx context.Context, caller auth.Caller, name, cursor string) (Erasure, error) {
+	return run(ctx, cursor, once(func(ctx context.Context) error { return s.eraseLink(ctx, caller, s.Settings.Address(name)) }))
 }
 
 // EraseMember ends a key or a membership, and erases its name or address, the links that it made, and the values of its changes.
@@ -153,7 +153,7 @@ func (s Service) EraseMember(ctx context.Context, caller auth.Caller, id, cursor
 	)
 }
 
-// EraseWorkspace erases a workspace's name, keys, members, links, totals and audit values.
+// EraseWorkspace erases a workspace's name, domains, webhooks, keys, members, links, totals and audit values.
 func (s Service) EraseWorkspace(ctx context.Context, caller auth.Caller, id, cursor string) (Erasure, error) {
 	if _, err := s.Store.Workspace(ctx, id); err != nil {
 		return Erasure{}, err
@@ -162,6 +162,8 @@ func (s Service) EraseWorkspace(ctx context.Context, caller auth.Caller, id, cur
 		once(func(ctx context.Context) error {
 			return s.Store.EraseWorkspace(ctx, caller.Did("workspace.erase", s.Now()), id)
 		}),
+		once(func(ctx context.Context) error { return s.removeDomains(ctx, caller, id) }),
+		once(func(ctx context.Context) error { return s.Store.EraseHooks(ctx, id) }),
 		each(s.Store.Keys, id, func(ctx context.Context, k auth.Key) error { return s.eraseKey(ctx, caller, k.ID) }),
 		each(s.Store.Members, id, func(ctx context.Context, m auth.Member) error { return s.eraseMembership(ctx, caller, m.ID) }),
 		each(s.Store.Links, id, func(ctx context.Context, l *link.Link) error { return s.eraseLink(ctx, caller, l.Address) }),

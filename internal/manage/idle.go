@@ -41,8 +41,8 @@ func (s Service) Idle(ctx context.Context, caller auth.Caller, workspace, after 
 }
 
 // Purge removes an idle link with all that hangs off it, and frees its code.
-func (s Service) Purge(ctx context.Context, caller auth.Caller, code string) error {
-	l, err := s.Find(ctx, caller, code)
+func (s Service) Purge(ctx context.Context, caller auth.Caller, name string) error {
+	l, err := s.Find(ctx, caller, name)
 	if err != nil {
 		return err
 	}

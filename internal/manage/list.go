@@ -31,10 +31,12 @@ const AnyStatus link.Status = "all"
 type Filter struct {
 	// Workspace is empty for the caller's own, which for the operator is all of them.
 	Workspace string
-	// Search is words that must each be in the code, target or title, in any letter case.
+	// Search is words that must each be in the code, a target or the title, in any letter case.
 	Search      string
 	Tag, Folder string
 	Status      link.Status
+	// Domain is as someone has typed it. Empty is any.
+	Domain string
 }
 
 // matcher returns the test of what can be told from a link's own item.
@@ -47,8 +49,9 @@ func (f Filter) matcher() func(*link.Link) bool {
 		if len(words) == 0 {
 			return true
 		}
-		text := l.Code + " " + l.Target + " " + l.Title
-		if decoded, err := url.PathUnescape(l.Target); err == nil && decoded != l.Target {
+		targets := strings.Join(l.Targets(), " ")
+		text := l.Domain + "/" + l.Code + " " + targets + " " + l.Title
+		if decoded, err := url.PathUnescape(targets); err == nil && decoded != targets {
 			text += " " + decoded
 		}
 		text = strings.ToLower(text)
@@ -62,9 +65,9 @@ func (f Filter) takes(status link.Status) bool {
 
 // List returns up to limit links, newest first. A page may be short, or empty, and still have a next.
 func (s Service) List(ctx context.Context, caller auth.Caller, f Filter, after string, limit int) (store.Page[*link.Link], error) {
-	matches, now := f.matcher(), s.Now()
+	matches, domain, now := f.matcher(), s.Settings.Domain(f.Domain), s.Now()
 	return s.walk(ctx, caller, f.Workspace, after, limit, func(links []*link.Link) ([]*link.Link, error) {
-		links = slices.DeleteFunc(links, func(l *link.Link) bool { return !matches(l) })
+		links = slices.DeleteFunc(links, func(l *link.Link) bool { return f.Domain != "" && l.Domain != domain || !matches(l) })
 		err := s.Inspect(ctx, links...)
 		return slices.DeleteFunc(links, func(l *link.Link) bool { return !f.takes(l.Status(now)) }), err
 	})
@@ -90,7 +93,7 @@ func (s Service) walk(ctx context.Context, caller auth.Caller, workspace, after 
 			return page, err
 		}
 		for _, l := range run {
-			if bytes += len(l.Target) + len(l.Title) + 1000; len(page.Items) == limit || bytes > maxPageBytes {
+			if bytes += l.Size() + 500; len(page.Items) == limit || bytes > maxPageBytes {
 				page.Next = page.Items[len(page.Items)-1].ID
 				return page, nil
 			}

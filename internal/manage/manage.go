@@ -1,4 +1,4 @@
-// Package manage lists, deletes and erases links.
+// Package manage lists, deletes and erases links, and keeps the domains that they are on.
 package manage
 
 import (
@@ -17,8 +17,8 @@ import (
 type Service struct{ *shorten.Service }
 
 // Delete closes a link, and keeps it to be restored.
-func (s Service) Delete(ctx context.Context, caller auth.Caller, code string, version int64) (*link.Link, error) {
-	return s.Change(ctx, caller, "link.delete", code, version, func(l *link.Link) error {
+func (s Service) Delete(ctx context.Context, caller auth.Caller, name string, version int64) (*link.Link, error) {
+	return s.Change(ctx, caller, "link.delete", name, version, func(l *link.Link) error {
 		if l.DeletedAt.IsZero() {
 			l.DeletedAt = s.Now().UTC().Truncate(time.Millisecond)
 		}
@@ -27,8 +27,8 @@ func (s Service) Delete(ctx context.Context, caller auth.Caller, code string, ve
 }
 
 // Restore undoes Delete, and nothing else.
-func (s Service) Restore(ctx context.Context, caller auth.Caller, code string) (*link.Link, error) {
-	return s.Change(ctx, caller, "link.restore", code, 0, func(l *link.Link) error {
+func (s Service) Restore(ctx context.Context, caller auth.Caller, name string) (*link.Link, error) {
+	return s.Change(ctx, caller, "link.restore", name, 0, func(l *link.Link) error {
 		l.DeletedAt = time.Time{}
 		_, err := s.AdmitChange(ctx, caller, l, false) // a delete needs none: it cannot be repeated without this
 		return err
@@ -36,8 +36,8 @@ func (s Service) Restore(ctx context.Context, caller auth.Caller, code string) (
 }
 
 // Tag adds and removes tags, which shorten.CheckTags has tidied.
-func (s Service) Tag(ctx context.Context, caller auth.Caller, code string, add, remove []string) (*link.Link, error) {
-	return s.Change(ctx, caller, "link.edit", code, 0, func(l *link.Link) (err error) {
+func (s Service) Tag(ctx context.Context, caller auth.Caller, name string, add, remove []string) (*link.Link, error) {
+	return s.Change(ctx, caller, "link.edit", name, 0, func(l *link.Link) (err error) {
 		l.Tags, err = shorten.CheckTags(slices.DeleteFunc(append(l.Tags, add...), func(tag string) bool { return slices.Contains(remove, tag) }))
 		return cmp.Or(shorten.Editable(caller, l), fault.In("add", err))
 	})

@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -15,14 +17,15 @@ import (
 	"hop/internal/review"
 	"hop/internal/shorten"
 	"hop/internal/store"
+	"hop/internal/target"
 )
 
 // Service moderates. Every caller of its methods is the operator.
 type Service struct{ *shorten.Service }
 
 // settle changes a link, and closes its case.
-func (s Service) settle(ctx context.Context, caller auth.Caller, action, code string, version int64, change func(*link.Link, time.Time)) (*link.Link, error) {
-	l, err := s.Change(ctx, caller, action, code, version, func(l *link.Link) error {
+func (s Service) settle(ctx context.Context, caller auth.Caller, action, name string, version int64, change func(*link.Link, time.Time)) (*link.Link, error) {
+	l, err := s.Change(ctx, caller, action, name, version, func(l *link.Link) error {
 		change(l, s.Now().UTC().Truncate(time.Millisecond))
 		return nil
 	})
@@ -33,19 +36,19 @@ func (s Service) settle(ctx context.Context, caller auth.Caller, action, code st
 }
 
 // TakeDown closes a link until the operator lifts that. Its owner sees the reason.
-func (s Service) TakeDown(ctx context.Context, caller auth.Caller, code, reason string) (*link.Link, error) {
+func (s Service) TakeDown(ctx context.Context, caller auth.Caller, name, reason string) (*link.Link, error) {
 	reason, err := checkReason(reason)
 	if err != nil {
 		return nil, err
 	}
-	return s.settle(ctx, caller, "link.takedown", code, 0, func(l *link.Link, now time.Time) {
+	return s.settle(ctx, caller, "link.takedown", name, 0, func(l *link.Link, now time.Time) {
 		l.TakenDownAt, l.TakedownReason = cmp.Or(l.TakenDownAt, now), cmp.Or(reason, l.TakedownReason)
 	})
 }
 
 // Lift undoes a takedown, and leaves a hold.
-func (s Service) Lift(ctx context.Context, caller auth.Caller, code string) (*link.Link, error) {
-	return s.Change(ctx, caller, "link.lift", code, 0, func(l *link.Link) error {
+func (s Service) Lift(ctx context.Context, caller auth.Caller, name string) (*link.Link, error) {
+	return s.Change(ctx, caller, "link.lift", name, 0, func(l *link.Link) error {
 		l.TakenDownAt, l.TakedownReason = time.Time{}, ""
 		return nil
 	})
@@ -61,40 +64,57 @@ const (
 	Block    Decision = "block"
 )
 
-// Decide ends the review of one version of a link.
-func (s Service) Decide(ctx context.Context, caller auth.Caller, code string, version int64, d Decision, reason string) (*link.Link, error) {
-	switch d {
+// Verdict is a decision on one version of a link. Host is the one to block, where its targets have several.
+type Verdict struct {
+	Decision     Decision
+	Version      int64
+	Reason, Host string
+}
+
+// Decide ends a review.
+func (s Service) Decide(ctx context.Context, caller auth.Caller, name string, v Verdict) (*link.Link, error) {
+	switch v.Decision {
 	case Approval:
-		return s.approve(ctx, caller, code, version)
+		return s.approve(ctx, caller, name, v.Version)
 	case Block:
-		return s.block(ctx, caller, code, version, reason)
+		return s.block(ctx, caller, name, v)
 	case Takedown:
-		return s.TakeDown(ctx, caller, code, reason)
+		return s.TakeDown(ctx, caller, name, v.Reason)
 	}
 	return nil, fault.New(fault.Invalid, "invalid_request", "The decision is not approve, takedown or block.")
 }
 
 // approve clears the target of one version of a link, and so lifts any takedown or hold.
-func (s Service) approve(ctx context.Context, caller auth.Caller, code string, version int64) (*link.Link, error) {
-	return s.settle(ctx, caller, "link.approve", code, version, func(l *link.Link, now time.Time) {
+func (s Service) approve(ctx context.Context, caller auth.Caller, name string, version int64) (*link.Link, error) {
+	return s.settle(ctx, caller, "link.approve", name, version, func(l *link.Link, now time.Time) {
 		l.Moderation = link.Moderation{TargetVersion: l.TargetVersion, ApprovedAt: now}
 	})
 }
 
-// block takes a link down, and blocks the host that its case is about: the owner may have changed the target to an innocent one.
-func (s Service) block(ctx context.Context, caller auth.Caller, code string, version int64, reason string) (*link.Link, error) {
-	l, err := s.Change(ctx, caller, "", code, version, func(*link.Link) error { return nil })
+// block takes a link down, and blocks a host that its case is about: the owner may have changed the target to an innocent one.
+func (s Service) block(ctx context.Context, caller auth.Caller, name string, v Verdict) (*link.Link, error) {
+	l, err := s.Change(ctx, caller, "", name, v.Version, func(*link.Link) error { return nil })
 	if err != nil {
 		return nil, err
 	}
 	c, err := s.Store.Case(ctx, l)
-	if _, reasonErr := checkReason(reason); err != nil || reasonErr != nil {
+	if _, reasonErr := checkReason(v.Reason); err != nil || reasonErr != nil {
 		return nil, cmp.Or(err, reasonErr)
 	}
-	if _, err := s.applyRules(ctx, caller, RulesChange{Block: []string{cmp.Or(c.Host, l.Host)}}); err != nil {
+	if c.Target == "" {
+		c.Suspect(l.Target, l.Targets())
+	}
+	hosts := target.Hosts(c.Targets())
+	if v.Host == "" && (len(hosts) == 1 || c.Threats != nil) {
+		v.Host = hosts[0]
+	}
+	if !slices.Contains(hosts, v.Host) {
+		return nil, fault.In("host", fault.New(fault.Invalid, "invalid_request", "Name the host to block, which is one of %s.", strings.Join(hosts, ", ")))
+	}
+	if _, err := s.applyRules(ctx, caller, RulesChange{Block: []string{v.Host}}); err != nil {
 		return nil, err
 	}
-	return s.TakeDown(ctx, caller, code, reason)
+	return s.TakeDown(ctx, caller, name, v.Reason)
 }
 
 func checkReason(reason string) (string, error) {
@@ -115,7 +135,7 @@ func (s Service) Cases(ctx context.Context, caller auth.Caller, after string, li
 		return store.Page[Case]{}, err
 	}
 	return withLinks(ctx, page, func(ctx context.Context, c review.Case) (Case, error) {
-		l, err := s.Find(ctx, caller, c.Code)
+		l, err := s.Find(ctx, caller, c.Name())
 		return Case{c, l}, err
 	})
 }
@@ -136,14 +156,14 @@ func (s Service) Creations(ctx context.Context, caller auth.Caller, creator, aft
 		return store.Page[*link.Link]{}, err
 	}
 	return withLinks(ctx, page, func(ctx context.Context, c store.Creation) (*link.Link, error) {
-		return s.Find(ctx, caller, c.Address.Code)
+		return s.Find(ctx, caller, c.Address.Name())
 	})
 }
 
 const (
 	workers = 16
 	// banPage is how many links one request takes down.
-	banPage = 200
+	banPage = 100
 )
 
 // withLinks does something to the link of each item, and leaves out those that have been erased.
@@ -178,6 +198,6 @@ func (s Service) Ban(ctx context.Context, caller auth.Caller, creator string, ta
 		return store.Page[*link.Link]{}, err
 	}
 	return withLinks(ctx, page, func(ctx context.Context, c store.Creation) (*link.Link, error) {
-		return s.TakeDown(ctx, caller, c.Address.Code, "")
+		return s.TakeDown(ctx, caller, c.Address.Name(), "")
 	})
 }

@@ -53,10 +53,10 @@ func (s Service) Rules(ctx context.Context, caller auth.Caller) (rules.Rules, er
 // ChangeRules edits the rules. The audit log gets only what differs, since the lists are long.
 func (s Service) ChangeRules(ctx context.Context, caller auth.Caller, c RulesChange) (rules.Rules, error) {
 	var errs [3]error
-	c.Block, errs[0] = rules.Domains(c.Block)
+	c.Block, errs[0] = rules.Hosts(c.Block)
 	// A review can block a host that nobody could type as a domain, so what is typed may match as it is.
 	for _, typed := range c.Unblock {
-		tidy, _ := rules.Domains([]string{typed})
+		tidy, _ := rules.Hosts([]string{typed})
 		c.Unblock = append(c.Unblock, tidy...)
 	}
 	slices.Sort(c.Unblock)
@@ -77,8 +77,8 @@ func (s Service) applyRules(ctx context.Context, caller auth.Caller, c RulesChan
 		}
 		r.BlockedDomains, did.Block, did.Unblock = edit(r.BlockedDomains, c.Block, c.Unblock)
 		r.Words, did.AddWords, did.RemoveWords = edit(r.Words, c.AddWords, c.RemoveWords)
-		if len(r.BlockedDomains) > rules.MaxDomains || len(r.Words) > rules.MaxWords {
-			return nil, fault.New(fault.Invalid, "too_many_rules", "The rules hold at most %d domains and %d words.", rules.MaxDomains, rules.MaxWords)
+		if len(r.BlockedDomains) > rules.MaxBlocked || len(r.Words) > rules.MaxWords {
+			return nil, fault.New(fault.Invalid, "too_many_rules", "The rules hold at most %d domains and %d words.", rules.MaxBlocked, rules.MaxWords)
 		}
 		if did.Paused == nil && len(did.Block)+len(did.Unblock)+len(did.AddWords)+len(did.RemoveWords) == 0 {
 			return nil, nil

@@ -9,9 +9,9 @@ import (
 	"image/png"
 	"strings"
 
-	"rsc.io/qr"
+	"hop/internal/steer"
 
-	"hop/internal/click"
+	"rsc.io/qr"
 )
 
 // quiet is the blank margin that scanners need, in modules.
@@ -22,7 +22,7 @@ type Code struct{ modules *qr.Code }
 
 // New returns the code of a short URL, marked so that its scans are told from clicks.
 func New(shortURL string) (Code, error) {
-	modules, err := qr.Encode(shortURL+"?"+click.QRMarker+"=1", qr.M)
+	modules, err := qr.Encode(shortURL+"?"+steer.QRMarker+"=1", qr.M)
 	return Code{modules}, err
 }
 

@@ -63,10 +63,7 @@ func NewCache(links Links, now func() time.Time) *Cache {
 func weigh(a link.Address, e entry) int {
 	bytes := 200 + len(a.Domain) + len(a.Code)
 	if l := e.link; l != nil {
-		bytes += 500 + len(l.Host) + len(l.Folder) + len(l.PasswordHash) + len(l.TakedownReason) + len(l.Target) + len(l.Title)
-		for _, tag := range l.Tags {
-			bytes += 16 + len(tag)
-		}
+		bytes += l.Size() + len(l.PasswordHash) + len(l.TakedownReason)
 	}
 	return bytes
 }

@@ -23,9 +23,16 @@ func (h *Handler) preview(v *visit) error {
 	}
 	p := page{heading: "This link is protected", text: "Where it leads is shown only to those who open it."}
 	var target string
-	if !v.link.Guarded() {
+	if urls := v.link.Targets(); v.expired || !v.link.Guarded() {
 		p = page{heading: "This link leads to " + v.link.Host, text: "Open it only if you trust that site."}
-		target = `<p class="target">` + html.EscapeString(v.link.Target) + `</p>`
+		if v.expired {
+			p.heading, urls = "This link has expired, and now leads elsewhere", []string{v.link.FallbackURL}
+		} else if len(urls) > 1 {
+			p = page{heading: "This link leads to one of these", text: "Which one depends on who opens it, and when. Open it only if you trust them all."}
+		}
+		for _, url := range urls {
+			target += `<p class="target">` + html.EscapeString(url) + `</p>`
+		}
 	}
 	p.markup = fmt.Sprintf(previewBody, target, html.EscapeString(shortURL), code.SVG(176), review.MaxReason)
 	h.show(v.w, http.StatusOK, p)

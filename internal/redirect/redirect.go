@@ -3,6 +3,7 @@
 package redirect
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -12,12 +13,15 @@ import (
 	"strings"
 	"time"
 
+	"hop/internal/agent"
 	"hop/internal/click"
 	"hop/internal/config"
 	"hop/internal/edge"
 	"hop/internal/link"
 	"hop/internal/review"
 	"hop/internal/route"
+	"hop/internal/rules"
+	"hop/internal/steer"
 	"hop/internal/store"
 	"hop/internal/web"
 )
@@ -65,6 +69,14 @@ type visit struct {
 	client web.Client
 	link   *link.Link
 	now    time.Time
+	// domain is zero for the deployment's own.
+	domain rules.Domain
+	// rest is the path after the code and its slash.
+	rest string
+	// expired means that the link leads only to its fallback.
+	expired bool
+	// location is where the visitor goes, and variant what chose that.
+	location, variant string
 }
 
 func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -77,17 +89,24 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		w.Header()["Content-Type"] = plainText
 		_, _ = io.WriteString(w, robots) // fails only if the client has left
 	default:
-		if err := h.serve(&visit{w: w, r: r, client: web.Origin(h.Settings.OriginSecrets).Client(r)}); err != nil {
+		v := &visit{w: w, r: r, client: web.Origin(h.Settings.OriginSecrets).Client(r)}
+		if err := h.serve(v); err != nil && !h.sendToNotFound(v, err) {
 			h.fail(w, r, err)
 		}
 	}
 }
 
 func (h *Handler) serve(v *visit) (err error) {
-	// No code holds a trailer, so trimming first is the same as a retry after a miss.
-	code, preview := strings.CutSuffix(strings.TrimRight(strings.TrimPrefix(v.r.URL.Path, "/"), trailers), "+")
+	code, rest, preview := splitPath(v.r.URL.Path)
+	if v.domain, err = h.domainOf(v.r); err != nil {
+		return err
+	}
 	if v.link, err = h.find(v, code); err != nil {
 		return err
+	}
+	// A domain that has passed to another workspace leaves its old links behind.
+	if v.rest = rest; rest != "" && !v.link.ForwardPath || v.domain.Name != "" && v.domain.Workspace != v.link.Workspace {
+		return link.ErrNotFound
 	}
 	v.now = h.Now()
 	if err := h.checkOpen(v); err != nil {
@@ -101,19 +120,55 @@ func (h *Handler) serve(v *visit) (err error) {
 		return h.preview(v)
 	case posted && v.link.PasswordHash == "":
 		web.NoRoute(v.w, v.r)
-	case v.link.Guarded():
-		return h.guard(v)
-	default:
-		h.send(v, v.link.RedirectStatus)
+		return nil
+	case v.expired:
+		v.location, v.variant = v.link.FallbackURL, steer.Fallback
+		h.send(v, http.StatusFound)
+		return nil
 	}
+	if err := v.choose(); err != nil {
+		return err
+	}
+	if v.link.Guarded() {
+		return h.guard(v)
+	}
+	h.send(v, v.link.RedirectStatus)
 	return nil
+}
+
+// splitPath trims what is pasted with a link. No code holds a trailer, so that is the same as a retry after a miss.
+func splitPath(path string) (code, rest string, preview bool) {
+	path = strings.TrimPrefix(path, "/")
+	if trimmed := strings.TrimRight(path, trailers); !strings.Contains(trimmed, "/") {
+		code, preview = strings.CutSuffix(trimmed, "+")
+		return code, "", preview
+	}
+	code, rest, _ = strings.Cut(path, "/")
+	return code, rest, false
+}
+
+// choose sets where the visitor goes. It comes before a guard, so that a refused path uses nothing up.
+func (v *visit) choose() (err error) {
+	l, userAgent := v.link, v.r.UserAgent()
+	choices := l.Split
+	if len(l.Rules) > 0 {
+		a := agent.Parse(userAgent[:min(len(userAgent), click.MaxHeader)])
+		choices = l.Choices(steer.Visitor{Country: v.client.Country, Device: a.Device, System: a.OS, Language: steer.Language(v.r.Header.Get("Accept-Language")), At: v.now})
+	}
+	var chosen steer.Variant
+	if len(choices) > 0 {
+		chosen = steer.Pick(choices, l.ID+" "+click.Network(v.client.Address).String()+" "+userAgent)
+	}
+	v.variant = chosen.Name
+	v.location, err = l.Forward(cmp.Or(chosen.URL, l.Target), v.rest, v.r.URL.RawQuery)
+	return err
 }
 
 func (h *Handler) find(v *visit, code string) (*link.Link, error) {
 	if !link.Possible(code) {
 		return nil, link.ErrNotFound
 	}
-	address := link.Address{Code: code}
+	address := link.Address{Domain: v.domain.Name, Code: code}
 	if e, ok := h.Cache.fresh(address); ok {
 		return e.result()
 	}
@@ -138,7 +193,7 @@ func (h *Handler) checkOpen(v *visit) error {
 		return err
 	}
 	l := v.link
-	if blocked := h.Settings.Blocks(rules, l.Host); blocked || l.MaxClicks > 0 {
+	if blocked := h.Settings.BlocksLink(rules, &l.Options); blocked || l.MaxClicks > 0 {
 		l = new(*l) // the cached link is shared
 		l.Blocked = blocked
 		if err := h.Store.FillUses(v.r.Context(), l); err != nil {
@@ -146,7 +201,9 @@ func (h *Handler) checkOpen(v *visit) error {
 		}
 	}
 	if status := l.Status(v.now); status != link.Active {
-		return closed[status]
+		if v.expired = l.FallsBack(v.now); !v.expired {
+			return closed[status]
+		}
 	}
 	return nil
 }
@@ -154,16 +211,20 @@ func (h *Handler) checkOpen(v *visit) error {
 // send redirects, and has the click counted here or by the cache.
 func (h *Handler) send(v *visit, status int) {
 	header, l := v.w.Header(), v.link
-	header["Location"], header["Content-Type"] = []string{l.Target}, plainText
+	header["Location"], header["Content-Type"] = []string{v.location}, plainText
+	seconds := 0
+	if v.rest == "" { // caches tidy paths, and so would take two that Hop tells apart for one
+		seconds = h.edge.Seconds(v.r.Context(), l, v.now)
+	}
 	// A HEAD gets the same answer as a GET, since a cache may serve either with the other's.
-	if seconds := h.edge.Seconds(v.r.Context(), l, v.now); seconds > 0 {
+	if seconds > 0 {
 		header.Set("Cache-Control", "max-age=0, s-maxage="+strconv.Itoa(seconds)+", stale-if-error=0")
 		header.Set("Content-Type", edge.Ticket(l.Ref))
 		header.Set("Cache-Tag", l.ID)
 	} else if v.r.Method != http.MethodHead {
 		h.Clicks.Record(v.r.Context(), click.Visit{
 			Link: l.Ref, Time: v.now, Address: v.client.Address, Country: v.client.Country,
-			UserAgent: v.r.UserAgent(), Referer: v.r.Referer(), Query: v.r.URL.RawQuery,
+			UserAgent: v.r.UserAgent(), Referer: v.r.Referer(), Query: v.r.URL.RawQuery, Variant: v.variant,
 		})
 	}
 	v.w.WriteHeader(status)

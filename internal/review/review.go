@@ -5,6 +5,7 @@ import (
 	"context"
 	"log/slog"
 	"net/netip"
+	"slices"
 	"strings"
 	"time"
 
@@ -28,19 +29,31 @@ type Case struct {
 	link.Ref
 	link.Address
 	OpenedAt time.Time `json:"openedAt"`
-	// Host is that of Target.
-	Host string `json:"host"`
 	Findings
 }
 
 // Findings is why a link is in the queue.
 type Findings struct {
 	Target      string   `json:"suspectUrl" doc:"The target at the last report or check. The link's owner may have changed it since."`
+	Others      []string `json:"otherUrls,omitempty" doc:"The link's other targets at that time."`
 	Threats     []string `json:"threats,omitempty" doc:"What Web Risk has flagged the target for."`
 	Unchecked   bool     `json:"unchecked,omitempty" doc:"Web Risk gave no answer."`
 	Held        bool     `json:"held,omitempty" doc:"The link is closed until it is approved."`
 	ReportCount int      `json:"reportCount,omitempty"`
 	Reports     []Report `json:"reports,omitempty" doc:"The latest ten."`
+}
+
+// Targets returns all that the link could lead to, the suspect first.
+func (f *Findings) Targets() []string { return append([]string{f.Target}, f.Others...) }
+
+// Suspect makes one of targets the one that f is about.
+func (f *Findings) Suspect(target string, targets []string) {
+	f.Target, f.Others = target, slices.DeleteFunc(slices.Clone(targets), func(other string) bool { return other == target })
+}
+
+// Concerns reports whether l has the targets that it had.
+func (f *Findings) Concerns(l *link.Link) bool {
+	return slices.Equal(slices.Sorted(slices.Values(f.Targets())), slices.Sorted(slices.Values(l.Targets())))
 }
 
 // Report is a visitor's word.
@@ -71,7 +84,7 @@ func (q Queue) Add(ctx context.Context, l *link.Link, change func(*Findings)) er
 		return err
 	}
 	q.Meter.Add(metrics.ReviewRequests, 1)
-	q.Log.Warn("a link awaits review", "code", l.Code)
+	q.Log.Warn("a link awaits review", "code", l.Name())
 	return nil
 }
 

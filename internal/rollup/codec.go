@@ -9,7 +9,7 @@ import (
 )
 
 // MaxEncoded bounds the size of an encoded rollup, whatever its clicks were.
-const MaxEncoded = 52 << 10
+const MaxEncoded = 58 << 10
 
 // Encode returns the stored form of r, without its key and revision.
 func (r *Rollup) Encode() ([]byte, error) {

@@ -14,11 +14,12 @@ type Function string
 
 // The functions that answer HTTP.
 const (
-	Create  Function = "create"
-	Stats   Function = "stats"
-	Manage  Function = "manage"
-	Console Function = "console"
-	Shlink  Function = "shlink"
+	Create   Function = "create"
+	Stats    Function = "stats"
+	Manage   Function = "manage"
+	Webhooks Function = "webhooks"
+	Console  Function = "console"
+	Shlink   Function = "shlink"
 	// Redirect answers whatever no route matches.
 	Redirect Function = "redirect"
 )
@@ -56,6 +57,7 @@ var API = []Route{
 	{"GET", "/api/analytics", Stats, linkReader},
 	{"GET", "/api/clicks", Stats, linkReader},
 	{"GET", "/api/qr/{code}", Stats, linkReader},
+	{"GET", "/api/where/{code}", Stats, linkReader},
 	{"GET", "/api/edge", Stats, operator},
 	{"GET", "/api/openapi.json", Stats, anyone},
 	{"GET", "/health", Stats, anyone},
@@ -79,6 +81,19 @@ var API = []Route{
 	{"POST", "/api/members", Manage, owner},
 	{"DELETE", "/api/members/{id}", Manage, owner},
 	{"GET", "/api/audit", Manage, owner},
+
+	{"GET", "/api/domains", Manage, viewer},
+	{"POST", "/api/domains", Manage, operator},
+	{"PATCH", "/api/domains/{name}", Manage, owner},
+	{"DELETE", "/api/domains/{name}", Manage, operator},
+
+	{"GET", "/api/webhooks", Webhooks, owner},
+	{"POST", "/api/webhooks", Webhooks, owner},
+	{"PATCH", "/api/webhooks/{id}", Webhooks, owner},
+	{"DELETE", "/api/webhooks/{id}", Webhooks, owner},
+	{"POST", "/api/webhooks/{id}/test", Webhooks, owner},
+	{"GET", "/api/webhooks/{id}/deliveries", Webhooks, owner},
+	{"POST", "/api/webhooks/{id}/deliveries/{delivery}/resend", Webhooks, owner},
 
 	{"POST", "/api/reports", Manage, anyone},
 	{"GET", "/api/reviews", Manage, operator},

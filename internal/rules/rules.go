@@ -13,7 +13,7 @@ import (
 
 // The limits keep the rules in one item, which every instance reads every few seconds.
 const (
-	MaxDomains = 10_000
+	MaxBlocked = 10_000
 	MaxWords   = 1000
 	MaxBytes   = 300 << 10
 )
@@ -25,6 +25,8 @@ type Rules struct {
 	BlockedDomains []string `json:"blockedDomains,omitempty"`
 	// Words may not be in an anonymous custom code.
 	Words []string `json:"words,omitempty"`
+	// Domains is those that Hop answers on, by name.
+	Domains []Domain `json:"domains,omitempty"`
 }
 
 // Within reports whether host is domain or one of its subdomains.
@@ -45,14 +47,14 @@ func Listed(host string, domains []string) bool {
 // hostNames maps as browsers do, which let underscores and odd hyphens pass.
 var hostNames = idna.New(idna.MapForLookup(), idna.StrictDomainName(false), idna.CheckHyphens(false))
 
-// Domains returns the sorted hosts that an operator means by domains, URLs or *.domains.
-func Domains(typed []string) ([]string, error) {
+// Hosts returns the sorted hosts that an operator means by domains, URLs or *.domains.
+func Hosts(typed []string) ([]string, error) {
 	var domains []string
 	for _, raw := range typed {
 		if raw = strings.TrimSpace(raw); raw == "" {
 			continue
 		}
-		domain, ok := hostOf(raw)
+		domain, ok := HostOf(raw)
 		if !ok {
 			return nil, fault.New(fault.Invalid, "invalid_domain", "%.100q is not a domain such as example.com.", raw)
 		}
@@ -62,7 +64,8 @@ func Domains(typed []string) ([]string, error) {
 	return slices.Compact(domains), nil
 }
 
-func hostOf(raw string) (string, bool) {
+// HostOf returns the host that someone means by a domain or URL, in lower case and punycode.
+func HostOf(raw string) (string, bool) {
 	if scheme, rest, ok := strings.Cut(raw, "://"); ok && !strings.ContainsAny(scheme, "./") {
 		raw = rest
 	}

@@ -1,5 +1,5 @@
 // Package server runs all of Hop in one process: the functions' handlers behind one
-// listener, and the aggregator behind the table's feed.
+// listener, and the stream's readers behind the table's feed.
 package server
 
 import (
@@ -17,10 +17,13 @@ import (
 	"hop/internal/click"
 	"hop/internal/config"
 	"hop/internal/console"
+	"hop/internal/courier"
 	"hop/internal/ingest"
 	"hop/internal/linkwatch"
 	"hop/internal/metrics"
 	"hop/internal/metrics/prom"
+	"hop/internal/outbox"
+	"hop/internal/publish"
 	"hop/internal/redirect"
 	"hop/internal/review"
 	"hop/internal/route"
@@ -46,8 +49,10 @@ type Options struct {
 	Settings config.Settings
 	Table    table.Table
 	Feed     table.Feed
-	// Journal holds the clicks that are not in Table yet.
+	// Journal holds the clicks that are not in Table yet, and the webhooks that are not sent.
 	Journal table.Table
+	// Network leads to the webhooks' receivers.
+	Network courier.Network
 	Log     *slog.Logger
 	Now     func() time.Time
 }
@@ -55,7 +60,9 @@ type Options struct {
 // Server is Hop in one process.
 type Server struct {
 	Options
-	aggregator  *aggregate.Aggregator
+	counter     publish.Counter
+	outbox      outbox.Outbox
+	courier     courier.Courier
 	spool       *spool.Spool
 	meter       *prom.Meter
 	feedBacklog metrics.Backlog
@@ -72,9 +79,11 @@ func New(ctx context.Context, o Options) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{Options: o, aggregator: aggregate.New(st, o.Now, o.Settings.ClickRetention())}
+	s := &Server{Options: o, outbox: outbox.Outbox{Table: o.Journal, Now: o.Now}}
+	publisher := &publish.Publisher{Store: st, Queue: s.outbox, Now: o.Now}
+	s.counter = publish.Counter{Aggregator: aggregate.New(st, o.Now, o.Settings.ClickRetention()), Publisher: publisher}
 	s.meter = prom.New(func() time.Duration { return max(s.spool.Backlog.Age(o.Now()), s.feedBacklog.Age(o.Now())) })
-	if s.spool, err = spool.Open(ctx, o.Journal, secret, s.aggregator, s.meter, o.Log); err != nil {
+	if s.spool, err = spool.Open(ctx, o.Journal, secret, s.counter, s.meter, o.Log); err != nil {
 		return nil, err
 	}
 	if o.Settings.EdgeLogs == "" {
@@ -86,24 +95,29 @@ func New(ctx context.Context, o Options) (*Server, error) {
 		}
 	}
 	queue := review.Queue{Store: st, Meter: s.meter, Log: o.Log, Now: o.Now}
-	s.watcher = linkwatch.Watcher{Store: st, Queue: queue, Checker: webrisk.New(&o.Settings), Log: o.Log, Now: o.Now}
+	s.watcher = linkwatch.Watcher{Store: st, Queue: queue, Checker: webrisk.New(&o.Settings), Publisher: publisher, Log: o.Log, Now: o.Now}
 	links, err := shorten.New(&o.Settings, st, o.Now)
 	if err != nil {
 		return nil, err
 	}
-	redirects := redirect.New(redirect.Options{Settings: &o.Settings, Store: st, Clicks: s.spool, Queue: queue, Log: o.Log, Now: o.Now})
-	st.Changed = redirects.Cache.Forget
-	front := web.Front{Log: o.Log, Origin: o.Settings.OriginSecrets, Observe: s.meter.Observe}
+	s.courier = courier.Courier{Links: links, Queue: s.outbox, Client: o.Network.Client()}
+	s.addHandlers(links, queue)
+	return s, nil
+}
+
+func (s *Server) addHandlers(links *shorten.Service, queue review.Queue) {
+	redirects := redirect.New(redirect.Options{Settings: links.Settings, Store: links.Store, Clicks: s.spool, Queue: queue, Log: s.Log, Now: s.Now})
+	links.Store.Changed = redirects.Cache.Forget
+	front := web.Front{Log: s.Log, Origin: s.Settings.OriginSecrets, Observe: s.meter.Observe}
 	s.handlers = map[route.Function]http.Handler{
 		route.Redirect: front.Wrap(route.Redirect, redirects),
-		route.Console:  front.Wrap(route.Console, console.New(links)),
+		route.Console:  front.Wrap(route.Console, console.New(links, s.outbox)),
 		route.Shlink:   front.Wrap(route.Shlink, shlink.New(links)),
 	}
-	a := api.New(links, queue)
-	for _, function := range []route.Function{route.Create, route.Stats, route.Manage} {
+	a := api.New(links, queue, s.outbox)
+	for _, function := range []route.Function{route.Create, route.Stats, route.Manage, route.Webhooks} {
 		s.handlers[function] = front.Wrap(function, a.Handler(function))
 	}
-	return s, nil
 }
 
 // ServeHTTP hands a request to its function.
@@ -123,6 +137,9 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	})
 	workers.Go(func() {
 		s.keep(working, "linkwatch", watch(s, store.LinksTopic, metrics.LinkwatchFailures, store.DecodeLink, s.watcher.Handle))
+	})
+	workers.Go(func() {
+		s.keep(working, "webhooks", func(ctx context.Context) error { return s.outbox.Run(ctx, s.courier.Deliver, s.Log) })
 	})
 	if s.edgeLogs != nil {
 		workers.Go(func() { s.keep(working, "ingest", s.edgeLogs.Drain) })
@@ -173,7 +190,7 @@ func watch[T any](s *Server, topic string, failures metrics.Metric, decode func(
 
 func (s *Server) count(ctx context.Context, batches []click.Batch) error {
 	s.feedBacklog.Begin(s.Now())
-	if err := s.aggregator.Apply(ctx, batches); err != nil {
+	if err := s.counter.Apply(ctx, batches); err != nil {
 		return err
 	}
 	s.feedBacklog.End()

@@ -56,11 +56,11 @@ func hasTags(l *link.Link, tags []string, mode string) bool {
 func (c *call) filter(p *params) func(*link.Link) bool {
 	term, made, now := strings.ToLower(p.Get("searchTerm")), p.span(), c.Now()
 	tags, excluded := p.list("tags"), p.list("excludeTags")
-	domain, noDomain := c.domain(p.Get("domain"))
+	domain := c.domainName(p.Get("domain"))
 	return func(l *link.Link) bool {
 		return made.holds(l.CreatedAt) &&
 			(len(tags) == 0 || hasTags(l, tags, p.Get("tagsMode"))) && !hasTags(l, excluded, p.Get("excludeTagsMode")) &&
-			(p.Get("domain") == "" || noDomain == nil && l.Domain == domain) &&
+			(p.Get("domain") == "" || l.Domain == domain) &&
 			(!p.flag("excludeMaxVisitsReached") || l.MaxClicks == 0 || l.Uses < l.MaxClicks) &&
 			(!p.flag("excludePastValidUntil") || l.ExpiresAt.IsZero() || now.Before(l.ExpiresAt)) &&
 			(term == "" || strings.Contains(strings.ToLower(strings.Join(append([]string{l.Code, l.Target, l.Title}, l.Tags...), "\n")), term))
@@ -87,7 +87,7 @@ func listShortURLs(c *call) error {
 	}
 	chosen, bytes := pageOf(links, paging), 0
 	for _, l := range chosen.Data {
-		bytes += 500 + len(l.Target) + len(l.Title) + len(strings.Join(l.Tags, ""))
+		bytes += l.Size()
 	}
 	if bytes > maxPageBytes || len(chosen.Data) > maxCounted {
 		return invalid("itemsPerPage", "The page would be over %d links or %d MB. Ask for fewer.", maxCounted, maxPageBytes>>20)

@@ -17,7 +17,6 @@ var (
 	errUnsupported = fault.New(fault.NotFound, "not_found", "Hop does not have this part of Shlink's API.")
 	errNoMercure   = fault.New(fault.NotFound, "mercure_not_configured", "Hop sends no live updates.")
 	errNoTag       = fault.New(fault.NotFound, "tag_not_found", "No link has that tag.")
-	errNoDomain    = fault.New(fault.NotFound, "domain_not_found", "That is not one of this workspace's domains.")
 )
 
 func invalid(field, format string, args ...any) error {

@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"path"
 	"regexp"
+	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -66,8 +67,9 @@ func endpoints() map[string]endpoint {
 		"GET /tags/stats":               {auth.Viewer, tagStats},
 		"PUT /tags":                     {auth.Editor, renameTag},
 		"DELETE /tags":                  {auth.Editor, deleteTags},
-		"GET /tags/{tag}/visits":        {auth.Viewer, tagVisits},
+		"GET /tags/{path...}":           {auth.Viewer, tagVisits},
 		"GET /domains":                  {auth.Viewer, listDomains},
+		"PATCH /domains/redirects":      {auth.Owner, editRedirects},
 		"GET /domains/{domain}/visits":  {auth.Viewer, domainVisits},
 		"GET /visits":                   {auth.Viewer, overview},
 		"GET /visits/non-orphan":        {auth.Viewer, allVisits},
@@ -144,7 +146,8 @@ func read[T any](c *call, into *T) error {
 		return fault.New(fault.Invalid, malformed, "The body is not JSON in UTF-8.")
 	}
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](json.Unmarshal(body, into)); ok {
-		return invalid(wrong.Field, "%s cannot be a JSON %.40s.", cmp.Or(wrong.Field, "The body"), wrong.Value)
+		field := wrong.Field[strings.LastIndexByte(wrong.Field, '.')+1:]
+		return invalid(field, "%s cannot be a JSON %.40s.", cmp.Or(field, "The body"), wrong.Value)
 	}
 	return nil
 }

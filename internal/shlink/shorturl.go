@@ -82,7 +82,7 @@ func (c *call) show(links ...*link.Link) ([]shortURL, error) {
 		shown[i] = shortURL{
 			ShortCode: l.Code, ShortURL: c.Settings.ShortURL(l.Address), LongURL: l.Target, DateCreated: l.CreatedAt.Format(atom),
 			Tags: append([]string{}, l.Tags...), Meta: metaOf(&l.Options), Domain: orNull(l.Domain), Title: orNull(l.Title),
-			Visits: summaryOf(totals[i], l.ImportedClicks),
+			Visits: summaryOf(totals[i], l.ImportedClicks), ForwardQuery: l.ForwardQuery, HasRedirectRules: len(l.Rules) > 0,
 		}
 	}
 	return shown, err
@@ -101,14 +101,15 @@ func (c *call) answerLink(l *link.Link, err error) error {
 
 // options is the body of an edit. Read over what a link has, it shows a field that is left out as unchanged.
 type options struct {
-	LongURL string   `json:"longUrl"`
-	Title   *string  `json:"title"`
-	Tags    []string `json:"tags"`
+	LongURL      string   `json:"longUrl"`
+	Title        *string  `json:"title"`
+	Tags         []string `json:"tags"`
+	ForwardQuery bool     `json:"forwardQuery"`
 	meta
 }
 
 func optionsOf(o *link.Options) options {
-	return options{LongURL: o.Target, Title: orNull(o.Title), Tags: slices.Clone(o.Tags), meta: metaOf(o)}
+	return options{LongURL: o.Target, Title: orNull(o.Title), Tags: slices.Clone(o.Tags), ForwardQuery: o.ForwardQuery, meta: metaOf(o)}
 }
 
 func changed[T comparable](now, before *T) *T {
@@ -127,9 +128,12 @@ func changedTime(now, before *string) *string {
 }
 
 func (o options) changesTo(before options) shorten.Fields {
+	if o.Tags == nil { // which to Shlink is no change
+		o.Tags = before.Tags
+	}
 	return shorten.Fields{
 		URL: changed(&o.LongURL, &before.LongURL), Title: changed(o.Title, before.Title), Tags: &o.Tags, MaxClicks: changed(o.MaxVisits, before.MaxVisits),
-		StartsAt: changedTime(o.ValidSince, before.ValidSince), ExpiresAt: changedTime(o.ValidUntil, before.ValidUntil),
+		StartsAt: changedTime(o.ValidSince, before.ValidSince), ExpiresAt: changedTime(o.ValidUntil, before.ValidUntil), ForwardQuery: &o.ForwardQuery,
 	}
 }
 
@@ -141,6 +145,7 @@ func create(c *call) error {
 		Domain       string `json:"domain"`
 		FindIfExists bool   `json:"findIfExists"`
 	}
+	body.ForwardQuery = true // Shlink's default
 	if err := read(c, &body); err != nil {
 		return err
 	}
@@ -148,16 +153,15 @@ func create(c *call) error {
 	if body.PathPrefix != "" && slug == "" {
 		return invalid("pathPrefix", "Hop takes a pathPrefix only with a customSlug.")
 	}
-	if _, err := c.domain(body.Domain); err != nil {
-		return invalid("domain", "%s", err)
-	}
 	c.about = subject{CustomSlug: body.PathPrefix + slug, Domain: body.Domain}
-	made, _, err := c.Create(c.ctx, c.caller, shorten.Request{Fields: body.changesTo(options{}), CustomCode: c.about.CustomSlug, Reuse: body.FindIfExists}, "")
+	made, _, err := c.Create(c.ctx, c.caller, shorten.Request{
+		Fields: body.changesTo(options{}), CustomCode: c.about.CustomSlug, Domain: c.domainName(body.Domain), Reuse: body.FindIfExists,
+	}, "")
 	return c.answerLink(made.Link, err)
 }
 
 func shortenInOneCall(c *call) error {
-	made, _, err := c.Create(c.ctx, c.caller, shorten.Request{Fields: shorten.Fields{URL: orNull(c.query.Get("longUrl"))}}, "")
+	made, _, err := c.Create(c.ctx, c.caller, shorten.Request{Fields: shorten.Fields{URL: orNull(c.query.Get("longUrl")), ForwardQuery: new(true)}}, "")
 	accepted, _, _ := strings.Cut(c.r.Header.Get("Accept"), ",")
 	if format := c.query.Get("format"); err != nil || !strings.EqualFold(format, "txt") && (format != "" || !strings.Contains(accepted, "text/plain")) {
 		return c.answerLink(made.Link, err)
@@ -170,10 +174,7 @@ func shortenInOneCall(c *call) error {
 // find returns the link that the request names. To Shlink's clients a deleted one is gone.
 func (c *call) find() (*link.Link, error) {
 	c.about = subject{ShortCode: c.r.PathValue("code"), Domain: c.query.Get("domain")}
-	if _, err := c.domain(c.about.Domain); err != nil {
-		return nil, link.ErrNotFound
-	}
-	l, err := c.Find(c.ctx, c.caller, c.about.ShortCode)
+	l, err := c.Find(c.ctx, c.caller, link.Address{Domain: c.domainName(c.about.Domain), Code: c.about.ShortCode}.Name())
 	if err == nil && !l.DeletedAt.IsZero() {
 		err = link.ErrNotFound
 	}
@@ -191,14 +192,14 @@ func edit(c *call) error {
 	if err := read(c, &body); err != nil {
 		return err
 	}
-	l, _, err = c.Edit(c.ctx, c.caller, l.Code, 0, body.changesTo(optionsOf(&l.Options)))
+	l, _, err = c.Edit(c.ctx, c.caller, l.Name(), 0, body.changesTo(optionsOf(&l.Options)))
 	return c.answerLink(l, err)
 }
 
 func remove(c *call) error {
 	l, err := c.find()
 	if err == nil {
-		_, err = c.Delete(c.ctx, c.caller, l.Code, 0)
+		_, err = c.Delete(c.ctx, c.caller, l.Name(), 0)
 	}
 	return c.done(err)
 }

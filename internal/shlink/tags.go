@@ -90,7 +90,7 @@ func (c *call) retag(links []*link.Link, add, remove []string) error {
 	errs := make([]error, len(links))
 	shorten.EachRow(len(links), strconv.Itoa, func(i int) {
 		if shorten.Editable(c.caller, links[i]) == nil {
-			_, errs[i] = c.Tag(c.ctx, c.caller, links[i].Code, add, remove)
+			_, errs[i] = c.Tag(c.ctx, c.caller, links[i].Name(), add, remove)
 		}
 	})
 	return c.done(cmp.Or(errs...))

@@ -3,6 +3,7 @@ package shlink
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/text/language"
@@ -95,11 +96,14 @@ func linkVisits(c *call) error {
 	if err != nil {
 		return err
 	}
-	return c.visits(analytics.Query{Code: l.Code}, anyLink)
+	return c.visits(analytics.Query{Code: l.Name()}, anyLink)
 }
 
 func tagVisits(c *call) error {
-	c.about.Tag = c.r.PathValue("tag")
+	var ok bool
+	if c.about.Tag, ok = strings.CutSuffix(c.r.PathValue("path"), "/visits"); !ok { // a tag may hold a slash, and the path comes decoded
+		return errUnsupported
+	}
 	if links, err := c.scan(1, func(l *link.Link) bool { return slices.Contains(l.Tags, c.about.Tag) }); len(links) == 0 {
 		return cmp.Or[error](err, errNoTag)
 	}
@@ -107,12 +111,11 @@ func tagVisits(c *call) error {
 }
 
 func domainVisits(c *call) error {
-	c.about.Authority = c.r.PathValue("domain")
-	domain, err := c.domain(c.about.Authority)
+	domain, err := c.findDomain(c.r.PathValue("domain"))
 	if err != nil {
 		return err
 	}
-	return c.visits(analytics.Query{}, func(l *link.Link) bool { return l != nil && l.Domain == domain })
+	return c.visits(analytics.Query{}, func(l *link.Link) bool { return l != nil && l.Domain == domain.Name })
 }
 
 // orphanVisits has none to show: Hop does not record a visit that finds no link.

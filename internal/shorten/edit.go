@@ -3,6 +3,7 @@ package shorten
 import (
 	"cmp"
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -19,14 +20,14 @@ func (s *Service) Inspect(ctx context.Context, links ...*link.Link) error {
 		return err
 	}
 	for _, l := range links {
-		l.Blocked = s.Settings.Blocks(rules, l.Host)
+		l.Blocked = s.Settings.BlocksLink(rules, &l.Options)
 	}
 	return s.Store.FillUses(ctx, links...)
 }
 
-// Find returns the link with that code, if the caller may see it.
-func (s *Service) Find(ctx context.Context, caller auth.Caller, code string) (*link.Link, error) {
-	l, err := s.Store.Link(ctx, link.Address{Code: code})
+// Find returns the link of that link.Address.Name, if the caller may see it.
+func (s *Service) Find(ctx context.Context, caller auth.Caller, name string) (*link.Link, error) {
+	l, err := s.Store.Link(ctx, s.Settings.Address(name))
 	if err != nil {
 		return nil, err
 	}
@@ -37,8 +38,8 @@ func (s *Service) Find(ctx context.Context, caller auth.Caller, code string) (*l
 }
 
 // Change stores what change makes of a link that the caller may see. A version that is not zero must be the link's.
-func (s *Service) Change(ctx context.Context, caller auth.Caller, action, code string, version int64, change func(*link.Link) error) (*link.Link, error) {
-	l, err := s.Store.UpdateLink(ctx, link.Address{Code: code}, caller.Did(action, s.Now()), func(l *link.Link) error {
+func (s *Service) Change(ctx context.Context, caller auth.Caller, action, name string, version int64, change func(*link.Link) error) (*link.Link, error) {
+	l, err := s.Store.UpdateLink(ctx, s.Settings.Address(name), caller.Did(action, s.Now()), func(l *link.Link) error {
 		if !caller.Sees(l) {
 			return link.ErrNotFound
 		}
@@ -65,7 +66,7 @@ func Editable(caller auth.Caller, l *link.Link) error {
 }
 
 // Edit sets f in a link. A new target passes every check and limit that a new link does.
-func (s *Service) Edit(ctx context.Context, caller auth.Caller, code string, version int64, f Fields) (l *link.Link, usage limit.Usage, err error) {
+func (s *Service) Edit(ctx context.Context, caller auth.Caller, name string, version int64, f Fields) (l *link.Link, usage limit.Usage, err error) {
 	now := s.Now().UTC().Truncate(time.Millisecond)
 	rules, err := s.Store.Rules(ctx, now)
 	if err != nil {
@@ -74,18 +75,19 @@ func (s *Service) Edit(ctx context.Context, caller auth.Caller, code string, ver
 	// The change may be tried again, and must neither count nor hash twice.
 	admitted := false
 	passwordHash := sync.OnceValue(f.passwordHash)
-	l, err = s.Change(ctx, caller, "link.edit", code, version, func(l *link.Link) (err error) {
-		oldTarget := l.Target
+	l, err = s.Change(ctx, caller, "link.edit", name, version, func(l *link.Link) (err error) {
+		oldTargets := l.Targets()
 		if err := cmp.Or(Editable(caller, l), s.apply(caller, rules, f, &l.Options, now)); err != nil {
 			return err
 		}
+		retargeted := !slices.Equal(l.Targets(), oldTargets)
 		if !admitted {
-			if usage, err = s.AdmitChange(ctx, caller, l, l.Target != oldTarget); err != nil {
+			if usage, err = s.AdmitChange(ctx, caller, l, retargeted); err != nil {
 				return err
 			}
 			admitted = true
 		}
-		if l.Target != oldTarget {
+		if retargeted {
 			l.ApprovedAt, l.Held = time.Time{}, l.Held || s.Settings.HoldAnonymous && !caller.HasKey()
 		}
 		if f.Password != nil {

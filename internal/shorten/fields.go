@@ -12,6 +12,7 @@ import (
 	"hop/internal/link"
 	"hop/internal/password"
 	"hop/internal/rules"
+	"hop/internal/steer"
 	"hop/internal/target"
 )
 
@@ -43,6 +44,13 @@ type Fields struct {
 	Password  *string         `json:"password,omitempty"`
 	MaxClicks *int64          `json:"maxClicks,omitempty"`
 	Disabled  *bool           `json:"disabled,omitempty"`
+	AnyCase   *bool           `json:"anyCase,omitempty"`
+
+	ForwardQuery *bool            `json:"forwardQuery,omitempty"`
+	ForwardPath  *bool            `json:"forwardPath,omitempty"`
+	Rules        *[]steer.Rule    `json:"rules,omitempty"`
+	Split        *[]steer.Variant `json:"split,omitempty"`
+	FallbackURL  *string          `json:"fallbackUrl,omitempty"`
 }
 
 // set checks a field's value, if it has one, and stores what check makes of it.
@@ -55,11 +63,14 @@ func set[In, Out any](field string, value *In, to *Out, check func(In) (Out, err
 	return fault.In(field, err)
 }
 
+func asIs(value bool) (bool, error) { return value, nil }
+
 // apply checks and tidies f into o, all but the slow hash of the password.
 func (s *Service) apply(caller auth.Caller, r *rules.Rules, f Fields, o *link.Options, now time.Time) error {
 	t := target.Target{URL: o.Target, Host: o.Host}
+	check := func(raw string) (target.Target, error) { return s.CheckTarget(caller, r, raw) }
 	err := cmp.Or(
-		set("longUrl", f.URL, &t, func(raw string) (target.Target, error) { return s.checkTarget(caller, r, raw) }),
+		set("longUrl", f.URL, &t, check),
 		set("title", f.Title, &o.Title, func(title string) (string, error) {
 			return link.CheckText("invalid_title", "The title", title, MaxTitle)
 		}),
@@ -71,7 +82,9 @@ func (s *Service) apply(caller auth.Caller, r *rules.Rules, f Fields, o *link.Op
 		set("cache", f.Cache, &o.Cache, checkCache),
 		set("maxClicks", f.MaxClicks, &o.MaxClicks, checkMaxClicks),
 		set("password", f.Password, new(string), checkPassword),
-		set("disabled", f.Disabled, &o.Disabled, func(disabled bool) (bool, error) { return disabled, nil }),
+		set("disabled", f.Disabled, &o.Disabled, asIs),
+		set("anyCase", f.AnyCase, &o.AnyCase, asIs),
+		applyPlan(f, o, check),
 		applyDates(f, o, now),
 	)
 	o.Target, o.Host = t.URL, t.Host
@@ -86,11 +99,12 @@ func (f Fields) passwordHash() string {
 	return password.Hash(*f.Password)
 }
 
-func (s *Service) checkTarget(caller auth.Caller, r *rules.Rules, raw string) (target.Target, error) {
+// CheckTarget holds a URL to the rules for all that Hop redirects to.
+func (s *Service) CheckTarget(caller auth.Caller, r *rules.Rules, raw string) (target.Target, error) {
 	t, err := target.Parse(raw)
 	switch {
 	case err != nil:
-	case s.Own.Contains(t):
+	case s.Own.Contains(t) || r.Domain(t.Host).Live():
 		err = fault.New(fault.Invalid, "own_host", "%s is this shortener itself, so the link could loop.", t.Host)
 	case s.Settings.Blocks(r, t.Host):
 		err = fault.New(fault.Invalid, "blocked_domain", "Links to %s are blocked here.", t.Host)

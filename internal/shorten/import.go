@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/hex"
+	"fmt"
 	"net/http"
 	"slices"
 	"strconv"
@@ -26,6 +27,7 @@ const MaxCodes = 10
 type ImportRow struct {
 	Fields
 	Codes     []string  `json:"codes,omitempty" doc:"Up to 10, of which the first is the link's own. With none, one is derived from the row."`
+	Domain    string    `json:"domain,omitempty" doc:"The default is the deployment's own."`
 	CreatedAt time.Time `json:"createdAt,omitzero"`
 	Clicks    int64     `json:"clicks,omitempty" minimum:"0" doc:"Its clicks until now."`
 	Uses      int64     `json:"uses,omitempty" minimum:"0" doc:"How many of maxClicks are gone."`
@@ -41,7 +43,7 @@ type Imported struct {
 // It never changes a link. Only new links count against the caller's limit, which refuses all or none.
 // If Hop itself fails on a row, so does the call: the rows are safe to send again.
 func (s *Service) Import(ctx context.Context, caller auth.Caller, workspace string, rows []ImportRow, dryRun bool) (results []Imported, usage limit.Usage, err error) {
-	im := importing{Service: s, caller: caller, now: s.Now().UTC().Truncate(time.Millisecond)}
+	im := importing{Service: s, caller: caller, workspaceNamed: workspace != "", now: s.Now().UTC().Truncate(time.Millisecond)}
 	var errs [3]error
 	im.workspace, errs[0] = s.workspace(ctx, caller, workspace)
 	im.rules, errs[1] = s.Store.Rules(ctx, im.now)
@@ -68,6 +70,9 @@ func (s *Service) Import(ctx context.Context, caller auth.Caller, workspace stri
 		return fresh
 	}
 	if fresh := settle(s.Store.Holder); !dryRun {
+		if most := s.Settings.KeyLimit.Count; fresh > most && caller.Role != auth.Operator {
+			return nil, usage, fault.New(fault.TooLarge, "too_many_rows", "A key may make %d links at a time, so these have to come in smaller parts.", most)
+		}
 		if usage, err = s.Admit(ctx, caller, fresh, ""); err != nil {
 			return nil, usage, err
 		}
@@ -84,11 +89,12 @@ func (s *Service) Import(ctx context.Context, caller auth.Caller, workspace stri
 // importing is what the rows of one import share.
 type importing struct {
 	*Service
-	caller    auth.Caller
-	workspace string
-	rules     *rules.Rules
-	secret    []byte
-	now       time.Time
+	caller         auth.Caller
+	workspace      string
+	workspaceNamed bool
+	rules          *rules.Rules
+	secret         []byte
+	now            time.Time
 }
 
 func (im importing) draft(row ImportRow) (store.Claim, error) {
@@ -102,14 +108,15 @@ func (im importing) draft(row ImportRow) (store.Claim, error) {
 	case l.CreatedAt.Before(epoch) || l.CreatedAt.After(im.now.Add(24*time.Hour)): // a day allows for a time without its zone
 		return store.Claim{}, fault.In("createdAt", fault.New(fault.Invalid, "invalid_date", "The link would be made on %s, which is before 1970 or in the future.", l.CreatedAt.Format(time.DateOnly)))
 	}
-	if err := cmp.Or(im.apply(im.caller, im.rules, row.Fields, &l.Options, epoch), fault.In("codes", checkCodes(row.Codes))); err != nil {
+	if err := cmp.Or(im.apply(im.caller, im.rules, row.Fields, &l.Options, epoch), fault.In("codes", checkCodes(row.Codes)),
+		im.putOnDomain(im.caller, im.rules, &l, row.Domain, im.workspaceNamed)); err != nil {
 		return store.Claim{}, err
 	}
 	if len(row.Codes) > 0 {
 		l.Code, l.Aliases = row.Codes[0], row.Codes[1:]
 	}
 	l.ID, l.Uses = link.NewID(l.CreatedAt), min(l.Uses, l.MaxClicks)
-	l.ImportID = hex.EncodeToString(fingerprint(im.secret, append(identity(&l), "import", row.CreatedAt.UTC().Format(time.RFC3339Nano)))[:8])
+	l.ImportID = hex.EncodeToString(fingerprint(im.secret, append(identity(&l), fmt.Sprint("import", row.CreatedAt.UTC(), l.Disabled, l.MaxClicks)))[:8])
 	return store.Claim{Link: l, Act: im.caller.Did("link.import", im.now)}, nil
 }
 
@@ -141,6 +148,8 @@ func (im importing) settle(ctx context.Context, c store.Claim, holder func(conte
 			return Result{}, err
 		case found.ID == l.ID:
 			return Result{Link: found}, nil
+		case cameFrom(found, l) && found.ImportID != l.ImportID && moreOpen(found, l):
+			return Result{}, fault.New(fault.Conflict, "code_taken", "The link %q is there already, without the password, limit or dates that this row has. Edit it.", found.Code)
 		case cameFrom(found, l):
 			return Result{Link: found, Reused: true}, im.Inspect(ctx, found)
 		case !derived:
@@ -154,4 +163,11 @@ func (im importing) settle(ctx context.Context, c store.Claim, holder func(conte
 func cameFrom(found, l *link.Link) bool {
 	lacks := func(code string) bool { return !slices.Contains(found.Codes(), code) }
 	return found.Workspace == l.Workspace && (found.ImportID == l.ImportID || found.Target == l.Target) && !slices.ContainsFunc(l.Codes(), lacks)
+}
+
+// moreOpen reports whether found lets in visitors whom l would not.
+func moreOpen(found, l *link.Link) bool {
+	return !found.Disabled && found.DeletedAt.IsZero() && (l.Disabled && found.PasswordHash == "" ||
+		l.MaxClicks > 0 && (found.MaxClicks == 0 || found.MaxClicks > l.MaxClicks) ||
+		!l.ExpiresAt.IsZero() && (found.ExpiresAt.IsZero() || found.ExpiresAt.After(l.ExpiresAt)) || found.StartsAt.Before(l.StartsAt))
 }

@@ -2,6 +2,7 @@ package shorten
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"slices"
 	"strconv"
@@ -34,7 +35,7 @@ func (s *Service) claimDerived(ctx context.Context, d *Draft) (*link.Link, error
 
 func (s *Service) findDerived(ctx context.Context, d *Draft, round int64) (*link.Link, error) {
 	for attempt := range maxAttempts {
-		if holder, err := s.Store.Link(ctx, link.Address{Code: s.derive(d, round, attempt)}); err != nil || serves(holder, &d.claim.Link) {
+		if holder, err := s.Store.Link(ctx, link.Address{Domain: d.claim.Link.Domain, Code: s.derive(d, round, attempt)}); err != nil || serves(holder, &d.claim.Link) {
 			return holder, err
 		}
 	}
@@ -70,6 +71,15 @@ func identity(l *link.Link) []string {
 	}
 	if l.Cache != "" {
 		parts = append(parts, "cache="+string(l.Cache))
+	}
+	if l.Domain != "" {
+		parts = append(parts, "domain="+l.Domain)
+	}
+	if l.AnyCase {
+		parts = append(parts, "anyCase")
+	}
+	if plan, _ := json.Marshal(l.Plan); string(plan) != "{}" { // a plain struct always can be
+		parts = append(parts, "plan="+string(plan))
 	}
 	for _, tag := range slices.Sorted(slices.Values(l.Tags)) {
 		parts = append(parts, "tag="+tag)

@@ -54,9 +54,9 @@ type Request struct {
 	Fields
 	CustomCode string
 	Reuse      bool
-	// Workspace is empty for the caller's own.
-	Workspace      string
-	IdempotencyKey string
+	// Workspace is empty for the caller's own, and Domain for the deployment's.
+	Workspace, Domain string
+	IdempotencyKey    string
 }
 
 // Result is a link that was made or found.
@@ -118,11 +118,29 @@ func (s *Service) Draft(ctx context.Context, caller auth.Caller, r Request) (*Dr
 	if err := cmp.Or(s.apply(caller, rules, r.Fields, &l.Options, now), fault.In("customCode", checkCode(caller, rules, r))); err != nil {
 		return nil, err
 	}
+	if l.AnyCase && l.Code == "" {
+		return nil, fault.In("anyCase", fault.New(fault.Invalid, "invalid_code", "Only a custom code can match in any letter case. A generated one would be much easier to guess."))
+	}
 	if !caller.HasKey() {
 		l.Held, d.claim.Creator = s.Settings.HoldAnonymous, limit.Pseudonym(d.secret, caller.Address)
 	}
-	l.Workspace, err = s.workspace(ctx, caller, r.Workspace)
-	return d, err
+	if l.Workspace, err = s.workspace(ctx, caller, r.Workspace); err != nil {
+		return nil, err
+	}
+	return d, s.putOnDomain(caller, rules, l, r.Domain, r.Workspace != "")
+}
+
+// putOnDomain takes only a domain of l's workspace. For the operator, who need not name a workspace, the domain then does.
+func (s *Service) putOnDomain(caller auth.Caller, r *rules.Rules, l *link.Link, typed string, workspaceNamed bool) error {
+	if l.Domain = s.Settings.Domain(typed); l.Domain == "" {
+		return nil
+	}
+	d := r.Domain(l.Domain)
+	if !d.Live() || !caller.In(d.Workspace) || workspaceNamed && d.Workspace != l.Workspace {
+		return fault.In("domain", fault.New(fault.Invalid, "invalid_domain", "%.100q is not one of this workspace's domains.", typed))
+	}
+	l.Workspace = d.Workspace
+	return nil
 }
 
 func checkCode(caller auth.Caller, rules *rules.Rules, r Request) error {

@@ -15,18 +15,17 @@ import (
 	"hop/internal/table"
 )
 
-// LinksTopic marks the write that gives a link a target, or stops it. template.yaml filters the stream by it.
+// LinksTopic marks each write that changes a link. template.yaml filters the stream by it.
 const LinksTopic = "links"
 
 // linkWrite returns the write that stores r, whose link was before until now. That is empty for a new one.
 func linkWrite(before *link.Link, r *codeRecord) table.Write {
-	r.Version = before.Version + 1
-	retargeted := r.Target != before.Target && !r.Erased
-	if retargeted {
+	if r.Version = before.Version + 1; !slices.Equal(r.Targets(), before.Targets()) && !r.Erased {
 		r.TargetVersion = r.Version
 	}
+	r.Change = r.ChangeSince(before)
 	w := r.write()
-	if retargeted || r.Stopped() && r.Moderation != before.Moderation {
+	if r.AliasOf == "" {
 		w.Item.Topic = LinksTopic
 	}
 	return w
@@ -160,7 +159,7 @@ func (s *Store) RemoveLink(ctx context.Context, l *link.Link, act audit.Act) err
 
 // EraseTraces deletes all that hangs off a link's id, and its values in the audit log.
 func (s *Store) EraseTraces(ctx context.Context, id string) error {
-	partitions := []string{"uses#" + id, "creator#" + id, "case#" + id}
+	partitions := []string{"uses#" + id, "creator#" + id, "case#" + id, "delivery#" + id}
 	for _, shard := range shards {
 		partitions = append(partitions, "clicks#"+id+"#"+string(shard))
 	}

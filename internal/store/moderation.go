@@ -92,8 +92,9 @@ func (s *Store) UpdateCase(ctx context.Context, l *link.Link, now time.Time, cha
 		if rev == 0 {
 			c = review.Case{Ref: l.Ref, Address: l.Address, OpenedAt: now}
 		}
-		if c.Target != l.Target {
-			c.Target, c.Host, c.Threats, c.Unchecked = l.Target, l.Host, nil, false
+		if !c.Concerns(l) {
+			c.Threats, c.Unchecked = nil, false
+			c.Suspect(l.Target, l.Targets())
 		}
 		change(&c.Findings)
 		index := table.Key{Partition: "cases", Sort: c.OpenedAt.Format("20060102150405") + l.ID}

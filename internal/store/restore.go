@@ -12,7 +12,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"hop/internal/auth"
-	"hop/internal/rollup"
 	"hop/internal/table"
 )
 
@@ -22,7 +21,7 @@ const restoreWriters = 64
 type Items func(visit func([]table.Item) error) error
 
 // ownKinds start the partitions that belong to one running copy, and not to a deployment's data.
-var ownKinds = []string{"session#", "rate#", "edge#", "config#edge"}
+var ownKinds = []string{"session#", "rate#", "edge#", "delivery#", "config#edge"}
 
 // Items returns what a backup holds.
 func (s *Store) Items(ctx context.Context) Items {
@@ -121,12 +120,12 @@ func (s *Store) final(ctx context.Context, item, live table.Item) (bool, error) 
 		return !m.RemovedAt.IsZero(), nil
 	case kind == "audit" && exists:
 		return true, nil
-	case kind == "stats" && id == "ws":
-		w, _, err := get[auth.Workspace](ctx, s, workspaceKey(strings.Split(rest, "#")[1]))
+	case kind == "stats" && id == "ws", kind == "hooks":
+		id, _, _ = strings.Cut(strings.TrimPrefix(rest, "ws#"), "#")
+		w, _, err := get[auth.Workspace](ctx, s, workspaceKey(id))
 		return w.Erased, err
 	case slices.Contains([]string{"clicks", "stats", "creator", "case", "uses"}, kind):
-		life, err := s.Rollups(ctx, lifetimeKeys(rollup.Subject{ID: id})[:1])
-		return err == nil && life[0].Erased, err
+		return s.Erased(ctx, id)
 	}
 	return false, nil
 }

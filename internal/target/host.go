@@ -11,22 +11,44 @@ import (
 // localDomains are reserved for, or customary on, private networks.
 var localDomains = []string{"localhost", "local", "localdomain", "internal", "lan", "home.arpa"}
 
-// localRanges adds to what netip knows: "this network", carriers' NAT, benchmarking, and reserved space.
+// localRanges adds to what netip knows: "this network", carriers' NAT, benchmarking, reserved space,
+// other clouds' metadata services, and the IPv6 ranges that stand for an IPv4 address.
 var localRanges = []netip.Prefix{
 	netip.MustParsePrefix("0.0.0.0/8"),
 	netip.MustParsePrefix("100.64.0.0/10"),
+	netip.MustParsePrefix("168.63.129.16/32"),
+	netip.MustParsePrefix("192.0.0.0/24"),
 	netip.MustParsePrefix("198.18.0.0/15"),
 	netip.MustParsePrefix("240.0.0.0/4"),
 	netip.MustParsePrefix("::/96"),
+	netip.MustParsePrefix("64:ff9b::/32"),
+	netip.MustParsePrefix("2001::/32"),
+	netip.MustParsePrefix("2002::/16"),
 	netip.MustParsePrefix("fec0::/10"),
+}
+
+// PrivateAddress reports whether ip is not on the public internet.
+func PrivateAddress(ip netip.Addr) bool {
+	ip = ip.Unmap().WithZone("")
+	return !ip.IsGlobalUnicast() || ip.IsPrivate() || slices.ContainsFunc(localRanges, func(p netip.Prefix) bool { return p.Contains(ip) })
 }
 
 // private judges by the name alone: Hop never resolves or fetches a target.
 func private(host string) bool {
 	if ip, err := netip.ParseAddr(host); err == nil {
-		return !ip.IsGlobalUnicast() || ip.IsPrivate() || slices.ContainsFunc(localRanges, func(p netip.Prefix) bool { return p.Contains(ip) })
+		return PrivateAddress(ip)
 	}
 	return !strings.Contains(host, ".") || slices.ContainsFunc(localDomains, func(domain string) bool { return rules.Within(host, domain) })
+}
+
+// Hosts returns the distinct hosts of targets that Parse has returned, in order.
+func Hosts(urls []string) (hosts []string) {
+	for _, url := range urls {
+		if t, _ := Parse(url); !slices.Contains(hosts, t.Host) {
+			hosts = append(hosts, t.Host)
+		}
+	}
+	return hosts
 }
 
 // Own is the addresses that Hop itself answers on.

@@ -12,11 +12,11 @@ import (
 	whatwg "github.com/nlnwa/whatwg-url/url"
 
 	"hop/internal/fault"
+	"hop/internal/steer"
 )
 
-// MaxBytes is the longest target, as typed and as sent. It leaves room under API
-// Gateway's 10,240 bytes of headers.
-const MaxBytes = 8000
+// MaxBytes is the longest target, as typed and as sent.
+const MaxBytes = steer.MaxURL
 
 // maxHostBytes allows for DNS's 253 characters in any script. Punycode takes quadratic time beyond.
 const maxHostBytes = 1100

@@ -1,4 +1,4 @@
-// Package team makes workspaces, their keys and their members.
+// Package team makes workspaces, and their keys, members and webhooks.
 package team
 
 import (
@@ -11,6 +11,7 @@ import (
 	"hop/internal/fault"
 	"hop/internal/link"
 	"hop/internal/store"
+	"hop/internal/webhook"
 )
 
 // MaxName is the longest name of a workspace or key, in characters.
@@ -19,7 +20,9 @@ const MaxName = 100
 // Service manages teams.
 type Service struct {
 	Store *store.Store
-	Now   func() time.Time
+	// Webhooks is needed only for tests and resends.
+	Webhooks webhook.Queue
+	Now      func() time.Time
 }
 
 func (s Service) now() time.Time { return s.Now().UTC().Truncate(time.Millisecond) }
@@ -101,10 +104,10 @@ func (s Service) RevokeKey(ctx context.Context, caller auth.Caller, id string) e
 	})
 }
 
-// Audit lists the entries of one link if code is set, and else those of a workspace or of audit.OperatorLog.
-func (s Service) Audit(ctx context.Context, caller auth.Caller, log, code, after string, limit int) (none store.Page[audit.Entry], err error) {
-	if code != "" {
-		l, err := s.Store.Link(ctx, link.Address{Code: code})
+// Audit lists the entries of the link at a if that has a code, and else those of a workspace or of audit.OperatorLog.
+func (s Service) Audit(ctx context.Context, caller auth.Caller, log string, a link.Address, after string, limit int) (none store.Page[audit.Entry], err error) {
+	if a.Code != "" {
+		l, err := s.Store.Link(ctx, a)
 		if err != nil || !caller.Sees(l) {
 			return none, cmp.Or[error](err, link.ErrNotFound)
 		}

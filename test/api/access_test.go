@@ -3,11 +3,13 @@ package api_test
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
 	"hop/internal/auth"
 	"hop/internal/route"
+	"hop/internal/table"
 	"hop/test/hoptest"
 )
 
@@ -35,6 +37,7 @@ var access = map[string][2]string{
 	"GET /api/analytics":                {"?workspace=WORKSPACE", readsAList},
 	"GET /api/clicks":                   {"?code=CODE", readsALink},
 	"GET /api/qr/{code}":                {"", readsALink},
+	"GET /api/where/{code}":             {"", readsALink},
 	"GET /api/edge":                     {"", onlyOperator},
 	"GET /api/openapi.json":             {"", open},
 	"GET /health":                       {"", open},
@@ -56,6 +59,17 @@ var access = map[string][2]string{
 	"POST /api/members":                 {`{"email":"a@example.com","role":"owner","workspace":"WORKSPACE"}`, needsAnOwner},
 	"DELETE /api/members/{id}":          {"", needsAnOwner},
 	"GET /api/audit":                    {"?workspace=WORKSPACE", needsAnOwner},
+	"GET /api/domains":                  {"?workspace=WORKSPACE", readsAList},
+	"POST /api/domains":                 {`{"name":"new.example"}`, onlyOperator},
+	"PATCH /api/domains/{name}":         {`{"homeUrl":"example.com"}`, needsAnOwner},
+	"DELETE /api/domains/{name}":        {"", onlyOperator},
+	"GET /api/webhooks":                 {"?workspace=WORKSPACE", needsAnOwner},
+	"POST /api/webhooks":                {`{"url":"receiver.example","events":["link.clicked"],"workspace":"WORKSPACE"}`, needsAnOwner},
+	"PATCH /api/webhooks/{id}":          {`{"url":"other.example"}`, needsAnOwner},
+	"DELETE /api/webhooks/{id}":         {"", "401 401 401 403 403 403 ok 404 404"},
+	"POST /api/webhooks/{id}/test":      {"", needsAnOwner},
+	"GET /api/webhooks/{id}/deliveries": {"", needsAnOwner},
+	"POST /api/webhooks/{id}/deliveries/{delivery}/resend": {"", needsAnOwner},
 	"POST /api/reports":                 {`{"code":"CODE"}`, open},
 	"GET /api/reviews":                  {"", onlyOperator},
 	"POST /api/reviews/{code}":          {`{"decision":"approve","version":1}`, onlyOperator},
@@ -87,6 +101,8 @@ func TestEveryRouteAgainstEveryCaller(t *testing.T) {
 	clients["revoked"] = revoked
 	hop.Do(t, http.MethodDelete, "/api/keys/"+revokedID, "").Has(t, http.StatusNoContent)
 
+	hop.Post(t, "/api/domains", `{"name":"team.example","workspace":"`+workspace+`"}`).Has(t, http.StatusCreated)
+
 	for _, r := range route.API {
 		name := r.Method + " " + r.Path
 		c, listed := access[name]
@@ -101,16 +117,22 @@ func TestEveryRouteAgainstEveryCaller(t *testing.T) {
 		if strings.HasPrefix(r.Path, "/api/members") {
 			id = hop.Invite(t, workspace, "b@example.com", auth.Viewer).ID
 		}
-		fill := strings.NewReplacer("{code}", code, "CODE", code, "{id}", id, "WORKSPACE", workspace).Replace
+		var delivery string
+		if strings.HasPrefix(r.Path, "/api/webhooks/") {
+			id = hop.AddWebhook(t, receiver+`,"events":["link.clicked"],"workspace":%q`, workspace).ID
+			hop.Post(t, "/api/webhooks/"+id+"/test", "")
+			delivery = hop.Deliveries(t, id, 1, 1)[0].ID
+		}
+		fill := strings.NewReplacer("{name}", "team.example", "{delivery}", delivery, "{code}", code, "CODE", code, "{id}", id, "WORKSPACE", workspace).Replace
 		path, body := fill(r.Path), fill(c[0])
 		if strings.HasPrefix(body, "?") {
 			path, body = path+body, ""
 		}
 		var got []string
 		for _, caller := range callers {
-			before := len(items(t, hop))
+			before := stored(t, hop)
 			outcome := outcomeOf(t, clients[caller].Do(t, r.Method, path, body))
-			if got = append(got, outcome); outcome != "ok" && len(items(t, hop)) != before {
+			if got = append(got, outcome); outcome != "ok" && stored(t, hop) != before {
 				t.Errorf("%s refused %s, and stored something", name, caller)
 			}
 		}
@@ -130,4 +152,9 @@ func outcomeOf(t *testing.T, r hoptest.Response) string {
 		return "ok"
 	}
 	return status
+}
+
+// stored counts the items but for deliveries, which come in their own time.
+func stored(t *testing.T, hop hoptest.Server) int {
+	return len(slices.DeleteFunc(items(t, hop), func(item table.Item) bool { return strings.HasPrefix(item.Key.Partition, "delivery#") }))
 }

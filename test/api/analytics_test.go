@@ -16,6 +16,7 @@ import (
 	"hop/internal/click"
 	"hop/internal/link"
 	"hop/internal/store"
+	"hop/internal/view"
 	"hop/test/hoptest"
 )
 
@@ -65,7 +66,7 @@ func TestRollupsAndSingleClicksAgree(t *testing.T) {
 	}
 	slices.SortFunc(people, func(a, b time.Time) int { return b.Compare(a) })
 	recent := hoptest.Decode[api.Clicks](t, hop.Get(t, "/api/clicks?limit=70"), http.StatusOK).Items
-	if !slices.EqualFunc(recent, people[:70], func(c api.Click, at time.Time) bool { return c.At.Equal(at) }) {
+	if !slices.EqualFunc(recent, people[:70], func(c view.Click, at time.Time) bool { return c.At.Equal(at) }) {
 		t.Errorf("the recent clicks are %v", recent)
 	}
 }

@@ -124,7 +124,7 @@ func (b browser) click(label, text string) {
 // fill types into the field of that name or id.
 func (b browser) fill(name, text string) {
 	b.t.Helper()
-	must[bool](b, fmt.Sprintf(`{ const e = document.querySelector("[name=%[1]s], #%[1]s"); e.focus(); e.select(); true }`, name))
+	must[bool](b, fmt.Sprintf(`{ const e = document.querySelector("[name='%[1]s'], [id='%[1]s']"); e.focus(); e.select(); true }`, name))
 	b.do(chromedp.KeyEvent(text))
 }
 

@@ -35,12 +35,12 @@ func (u user) typing(stdin string) user {
 	return u
 }
 
-// run ends the test unless the command exits with that code. Its arguments have spaces between them, and "" is an empty one.
+// run ends the test unless the command exits with that code. Its arguments have spaces between them, "" is an empty one, and | is a space within one.
 func (u user) run(exit int, line string) (stdout, stderr string) {
 	u.t.Helper()
 	args := strings.Fields(line)
 	for i := range args {
-		args[i] = strings.TrimPrefix(args[i], `""`)
+		args[i] = strings.ReplaceAll(strings.TrimPrefix(args[i], `""`), "|", " ")
 	}
 	cmd := hoptest.Command([]string{"HOP_URL=" + u.URL, "HOP_KEY=" + u.Key, "HOME=" + u.home, "XDG_CONFIG_HOME=" + u.home, "TZ=UTC"}, binary, args...)
 	var out, errs strings.Builder

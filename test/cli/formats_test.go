@@ -55,6 +55,12 @@ func TestRecordADataFolder(t *testing.T) {
 	s := snapshot{AdminKey: admin.Key, OwnerKey: owner.Key, Token: admin.As("").Shorten(t, `"customCode":"public"`).ManageToken, Answers: map[string]json.RawMessage{}}
 	owner.Shorten(t, `"customCode":"full","title":"Ünï","tags":["a"],"folder":"f","password":"secret","maxClicks":3,"cache":"never","expiresAt":"2999-01-01T00:00:00Z"`)
 	admin.Shorten(t, `"reuse":true`)
+	admin.Post(t, "/api/domains", `{"name":"go.example","homeUrl":"example.org","workspace":"`+workspace+`"}`)
+	owner.Shorten(t, `"longUrl":"example.com","customCode":"Smart","domain":"go.example","anyCase":true,"forwardQuery":true,"forwardPath":true,"fallbackUrl":"example.org",
+		"rules":[{"countries":["DE"],"until":"2999-01-01T00:00:00Z","url":"example.org/de"}],"split":[{"weight":1},{"weight":2,"url":"example.org/b"}]`)
+	admin.Post(t, "/api/links/import", `{"links":[{"longUrl":"example.com","codes":["Full","moved"],"clicks":7}]}`)
+	idle := admin.NewWorkspace(t) // where nothing happens, so that the receiver is never called
+	admin.AddWebhook(t, `"url":"receiver.example","workspace":%q`, idle)
 	for _, code := range []string{"erased", "stopped", "killed"} {
 		admin.Shorten(t, `"customCode":%q`, code)
 	}
@@ -71,6 +77,7 @@ func TestRecordADataFolder(t *testing.T) {
 	for _, path := range []string{
 		"/api/links?status=all", "/api/info/full", "/api/stats/public?to=" + today, "/api/stats/public?tz=Asia/Kolkata&from=" + today + "&to=" + today,
 		"/api/workspaces", "/api/keys?workspace=" + workspace, "/api/audit?workspace=" + workspace, "/api/audit", "/api/reviews", "/api/rules",
+		"/api/domains", "/api/webhooks?workspace=" + idle, "/api/info/smart@go.example", "/api/info/moved",
 	} {
 		s.Answers[path] = json.RawMessage(admin.Get(t, path).Has(t, http.StatusOK).Body)
 	}

@@ -47,6 +47,21 @@ func TestAnImportIsSafeToRepeat(t *testing.T) {
 	}
 }
 
+func TestAnImportLeavesNoLinkOpenUnsaid(t *testing.T) {
+	u := newUser(t)
+	u.typing("url,code\na.example,a").sees(0, "import -")
+	for _, more := range []string{"password\na.example,a,x", "expires\na.example,a,2020-01-01", "max clicks\na.example,a,5"} {
+		u.typing("url,code,"+more).sees(5, "import -", "!is there already, without")
+	}
+	u.typing("url,password\nb.example,\nb.example,x").sees(0, "import -", "Imported: 2.", "!switched off")
+}
+
+func TestAnImportFitsASmallLimit(t *testing.T) {
+	u := newUser(t, "HOP_KEY_LIMIT=3/1s")
+	u.Client, _ = u.NewKey(t, "default", auth.Editor)
+	u.typing("a.example\nb.example\nc.example\nd.example").sees(0, "import -", "Imported: 4.")
+}
+
 func TestAnExportGivesTheSameLinks(t *testing.T) {
 	from := newUser(t)
 	from.typing("code,aliases,url,clicks,created,expires\nold,older,a.example,7,2020-01-02,2021-01-01").sees(0, "import -")
@@ -80,6 +95,7 @@ func TestABackupFillsANewFolder(t *testing.T) {
 	process.Stop(syscall.SIGTERM)
 	journalClick(t, data)
 	u.sees(0, "backup b --data "+data)
+	u.sees(2, "backup "+data+"/hop.db --data "+data)
 
 	whole := u.file("b")
 	if err := os.WriteFile(filepath.Join(u.home, "cut"), []byte(whole[:len(whole)-4]), 0o600); err != nil {

@@ -63,6 +63,7 @@ func (c Client) Do(t testing.TB, method, path, body string, headers ...string) R
 	for i := 0; i < len(headers); i += 2 {
 		r.Header.Set(headers[i], headers[i+1])
 	}
+	r.Host = cmp.Or(r.Header.Get("Host"), r.Host)
 	response, err := transport.RoundTrip(r)
 	if err != nil {
 		t.Errorf("%s %.80s: %v", method, path, err)

@@ -29,13 +29,13 @@ func reports(t *testing.T, admin Client) {
 	editor.AwaitClicks(t, tagged, 3)
 	editor.AwaitClicks(t, plain, 1)
 	for query, want := range map[string]string{
-		"":                                "3 1 [{T Sale 2} {P  1}]",
-		"bots=include&tz=Asia/Kolkata":    "4 1 [{T Sale 3} {P  1}]",
-		"tag=ads":                         "2 1 [{T Sale 2}]",
+		"":                                "3 1 [{T  Sale 2} {P   1}]",
+		"bots=include&tz=Asia/Kolkata":    "4 1 [{T  Sale 3} {P   1}]",
+		"tag=ads":                         "2 1 [{T  Sale 2}]",
 		"tag=unused":                      "0 0 []",
-		"code=" + plain:                   "1 0 [{P  1}]",
-		"referrer=direct":                 "1 1 [{T Sale 1}]",
-		"tag=ads&channel=qr&os=Windows":   "1 0 [{T Sale 1}]",
+		"code=" + plain:                   "1 0 [{P   1}]",
+		"referrer=direct":                 "1 1 [{T  Sale 1}]",
+		"tag=ads&channel=qr&os=Windows":   "1 0 [{T  Sale 1}]",
 		"code=" + tagged + "&device=none": "0 0 []",
 	} {
 		a := editor.Analytics(t, query)

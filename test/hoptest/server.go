@@ -14,6 +14,7 @@ import (
 	"github.com/caarlos0/env/v11"
 
 	"hop/internal/config"
+	"hop/internal/courier"
 	"hop/internal/server"
 	"hop/internal/table"
 	"hop/internal/table/tabletest"
@@ -26,9 +27,10 @@ const AdminKey = "the-admin-key-of-the-tests"
 type Server struct {
 	// Client has the admin key.
 	Client
-	Table *tabletest.Spy
-	Clock *Clock
-	Log   *Buffer
+	Table   *tabletest.Spy
+	Clock   *Clock
+	Log     *Buffer
+	Network *Network
 	// Metrics has the private address.
 	Metrics Client
 }
@@ -42,7 +44,7 @@ func Start(t testing.TB, tbl table.Table, environ ...string) Server {
 	}
 	s := Server{
 		Client: Client{URL: "http://" + listener.Addr().String(), Key: AdminKey},
-		Table:  &tabletest.Spy{Table: tbl}, Clock: new(Clock), Log: new(Buffer),
+		Table:  &tabletest.Spy{Table: tbl}, Clock: new(Clock), Log: new(Buffer), Network: new(Network),
 	}
 	settings, err := config.Load(append([]string{"HOP_BASE_URL=https://s.test", "HOP_ADMIN_KEY=" + AdminKey}, environ...))
 	if err != nil {
@@ -57,6 +59,7 @@ func Start(t testing.TB, tbl table.Table, environ ...string) Server {
 	}
 	hop, err := server.New(t.Context(), server.Options{
 		Settings: settings, Table: s.Table, Feed: feed, Journal: journal, Log: settings.Logger(s.Log), Now: s.Clock.Now,
+		Network: courier.Network{Resolve: resolve, Dial: s.Network.dial},
 	})
 	if err != nil {
 		t.Fatal(err)

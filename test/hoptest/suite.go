@@ -38,6 +38,10 @@ func Run(t *testing.T, admin Client) {
 		"the operator uses the console":          operatorPages,
 		"links are imported once":                imports,
 		"Shlink's clients are answered":          shlink,
+		"a link forwards path and query":         forwarding,
+		"rules and splits choose a target":       steering,
+		"a code can own every spelling":          anyCase,
+		"bad rules name their field":             badPlans,
 		"erasure leaves tombstones":              erasure,
 		"keys and tokens guard a link":           guards,
 		"bad creates are refused":                badCreates,
@@ -97,7 +101,7 @@ func CheckSums(t testing.TB, s api.Stats) {
 	for i, p := range s.Series {
 		series[i].Clicks = p.Clicks
 	}
-	for i, rows := range [][]stats.Row{series, s.Referrers, s.Countries, s.Devices, s.Browsers, s.OS} {
+	for i, rows := range [][]stats.Row{series, s.Referrers, s.Countries, s.Devices, s.Browsers, s.OS, s.Variants} {
 		var sum int64
 		for _, row := range rows {
 			sum += row.Clicks

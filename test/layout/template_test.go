@@ -65,7 +65,7 @@ func TestTheTemplateHasTheCodesRoutes(t *testing.T) {
 
 func TestEverySettingIsAParameterAndDocumented(t *testing.T) {
 	source, manual := readFile(t, "template.yaml"), readFile(t, "docs/settings.md")
-	defaults := map[string]string{"HOP_TABLE": "", "HOP_DYNAMODB_ENDPOINT": "", "HOP_STACK": "", "HOP_DISTRIBUTION_ID": ""}
+	defaults := map[string]string{"HOP_TABLE": "", "HOP_DYNAMODB_ENDPOINT": "", "HOP_STACK": "", "HOP_DISTRIBUTION_ID": "", "HOP_WEBHOOK_QUEUE": ""}
 	for name, parameter := range template(t).Parameters {
 		defaults[stack.Variable(name)] = parameter.Default
 		if !strings.Contains(manual, "`"+stack.Variable(name)+"`") {

@@ -21,6 +21,8 @@ import (
 	"hop/internal/deploy"
 	"hop/internal/edge"
 	"hop/internal/link"
+	"hop/internal/store"
+	"hop/internal/table/dynamo"
 	"hop/internal/table/tabletest"
 	"hop/test/hoptest"
 )
@@ -54,13 +56,17 @@ func (c cloud) reach(t *testing.T, key string, stack deploy.Stack) hoptest.Clien
 		name, _, _ := strings.Cut(strings.TrimPrefix(f.FunctionName, "hop-"), "Function")
 		l.functions[strings.ToLower(name)] = &function{url: c.url + path + f.FunctionName + "/invocations"}
 	}
-	config := cloud.Get(t, "/2020-05-31/distribution/"+filepath.Base(stack.Outputs["DistributionArn"])+"/config").Body
+	config := c.distribution(t, stack)
 	header := regexp.MustCompile(`HeaderName>([^<]+)<[^H]*HeaderName><[^H]*HeaderValue>([^<]+)<`).FindStringSubmatch(config)
 	if header == nil {
 		t.Fatalf("the distribution is %s", config)
 	}
 	l.Headers = header[1:]
 	return l.Client
+}
+
+func (c cloud) distribution(t *testing.T, stack deploy.Stack) string {
+	return hoptest.Client{URL: c.url}.Get(t, "/2020-05-31/distribution/"+filepath.Base(stack.Outputs["DistributionArn"])+"/config").Body
 }
 
 // stopAggregate removes the stream's trigger, so that clicks stay uncounted.
@@ -103,6 +109,31 @@ func TestDeploy(t *testing.T) {
 		client.AwaitClicks(t, l.ShortCode, 2)
 	})
 
+	t.Run("the queue feeds deliver", func(t *testing.T) {
+		workspace := client.NewWorkspace(t)
+		hook := link.NewID(time.Now()) + workspace
+		loopbackHook(t, store.New(dynamo.New(tabletest.Client(c.url), stack.Outputs["Table"])), hook)
+		client.Shorten(t, `"workspace":%q`, workspace)
+		client.Deliveries(t, hook, 1, 2)
+	})
+
+	t.Run("the distribution's header names the domain", func(t *testing.T) {
+		client.Post(t, "/api/domains", `{"name":"go.example"}`).Has(t, http.StatusCreated)
+		client.Shorten(t, `"customCode":"sale"`)
+		hoptest.Await(t, "create to know the domain", func() bool {
+			return client.Post(t, "/api/shorten", `{"customCode":"sale","domain":"go.example","url":"example.org"}`).Status == http.StatusCreated
+		})
+		hoptest.Await(t, "redirect to know it", func() bool {
+			return client.Do(t, http.MethodHead, "/sale", "", "X-Hop-Host", "go.example").Header.Get("Location") == "https://example.org"
+		})
+		if own := client.Do(t, http.MethodHead, "/sale", "", "X-Hop-Host", "-", "Host", "go.example"); own.Header.Get("Location") != "https://example.com/" {
+			t.Errorf("the own domain gave %+v", own)
+		}
+		if config := c.distribution(t, stack); !regexp.MustCompile(`X-Hop-Host<[^H]*HeaderName><[^H]*HeaderValue>-<`).MatchString(config) || strings.Contains(config, "viewer-request") {
+			t.Errorf("with one domain the distribution is %s", config)
+		}
+	})
+
 	t.Run("failed stream records are replayed", func(t *testing.T) {
 		c.stopAggregate(t)
 		client.Follows(t, "/"+l.ShortCode, "")
@@ -133,7 +164,8 @@ func TestDeploy(t *testing.T) {
 
 func TestDeployElsewhereWithADomain(t *testing.T) {
 	c := startCloud(t)
-	out := hoptest.Output(t, c.command([]string{"AWS_REGION=eu-west-1", "HOP_DOMAIN_NAME=s.test", "HOP_ALERT_EMAIL=ops@example.com", "HOP_MONTHLY_BUDGET=5", "HOP_WAF_RATE_LIMIT=3000"},
+	out := hoptest.Output(t, c.command([]string{"AWS_REGION=eu-west-1", "HOP_DOMAIN_NAME=s.test", "HOP_EXTRA_DOMAINS=go.example, Bücher.example",
+		"HOP_ALERT_EMAIL=ops@example.com", "HOP_MONTHLY_BUDGET=5", "HOP_WAF_RATE_LIMIT=3000"},
 		"make", "deploy", "ARCH="+runtime.GOARCH))
 	if client, _ := hoptest.Greeted(out); client.URL != "https://s.test" || client.Key == "" || !strings.Contains(out, "point s.test to ") {
 		t.Fatalf("make deploy printed\n%s", out)
@@ -143,6 +175,11 @@ func TestDeployElsewhereWithADomain(t *testing.T) {
 	if arn := stack.Parameters["IssuedCertificateArn"]; !strings.Contains(arn, ":us-east-1:") || arn != certificate.Outputs["CertificateArn"] ||
 		!strings.Contains(stack.Parameters["WebAclArn"], "webacl") || logs.Parameters["LogBucket"] != stack.Outputs["LogBucket"] {
 		t.Errorf("the stacks are %+v, %+v and %+v", stack, certificate, logs)
+	}
+	config := c.distribution(t, stack)
+	if certificate.Parameters["OtherNames"] != "go.example,xn--bcher-kva.example" || !strings.Contains(out, "point go.example to ") ||
+		!strings.Contains(config, ">xn--bcher-kva.example<") || strings.Count(config, "viewer-request") != 3 || strings.Contains(config, "X-Hop-Host") {
+		t.Errorf("with %v the distribution is %s", certificate.Parameters, config)
 	}
 }
 

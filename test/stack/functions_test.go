@@ -53,6 +53,8 @@ func TestFunctionsUseExactlyTheirPolicies(t *testing.T) {
 	flaggedLink(t, l, cached)
 	lateLog(t, l, cached)
 	idleLink(t, l)
+	domains(t, l)
+	webhooks(t, l)
 	pastTheLimit(t, l)
 	for name, f := range l.functions {
 		if unused := f.policy.unused(); len(unused) > 0 {
@@ -64,9 +66,10 @@ func TestFunctionsUseExactlyTheirPolicies(t *testing.T) {
 // firstUses has each function that may be the first to need the deployment's secret make it, on a table of its own.
 func firstUses(t *testing.T, l *lambdas) {
 	for name, use := range map[string]func(hoptest.Client){
-		"console": func(c hoptest.Client) { c.NewTab().SignIn(t, c.Key) },
-		"shlink":  func(c hoptest.Client) { c.Shlink().Post(t, "/short-urls", hoptest.Body("")).Has(t, http.StatusOK) },
-		"manage":  func(c hoptest.Client) { c.Invite(t, link.DefaultWorkspace, "first@example.com", auth.Viewer) },
+		"console":  func(c hoptest.Client) { c.NewTab().SignIn(t, c.Key) },
+		"shlink":   func(c hoptest.Client) { c.Shlink().Post(t, "/short-urls", hoptest.Body("")).Has(t, http.StatusOK) },
+		"webhooks": func(c hoptest.Client) { c.AddWebhook(t, `"url":"receiver.example"`) },
+		"manage":   func(c hoptest.Client) { c.Invite(t, link.DefaultWorkspace, "first@example.com", auth.Viewer) },
 	} {
 		fresh := newLambdas(t, l.cloud, l.cloud.createTable(t), hoptest.AdminKey)
 		fresh.start(t, name, l.functions[name].policy, l.cloud)

@@ -20,6 +20,7 @@ import (
 	"time"
 
 	"github.com/aws/aws-lambda-go/events"
+	"github.com/aws/aws-sdk-go-v2/service/sqs"
 
 	"hop/internal/route"
 	"hop/test/hoptest"
@@ -35,9 +36,9 @@ type function struct {
 // lambdas is every function on one table, behind a stand-in for API Gateway.
 type lambdas struct {
 	hoptest.Client
-	cloud     cloud
-	table     string
-	functions map[string]*function
+	cloud        cloud
+	table, queue string
+	functions    map[string]*function
 	// invalidations has the path and body of each request to CloudFront.
 	invalidations chan string
 }
@@ -54,7 +55,14 @@ func newLambdas(t *testing.T, c cloud, table, key string) *lambdas {
 func startLambdas(t *testing.T, c cloud, table string, environ ...string) *lambdas {
 	l := newLambdas(t, c, table, "local-admin-key")
 	l.invalidations = make(chan string, 100)
+	queue, err := c.sqs().CreateQueue(t.Context(), &sqs.CreateQueueInput{QueueName: &table})
+	must(t, err)
+	l.queue = *queue.QueueUrl
 	cloudFront := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if strings.HasPrefix(r.Header.Get("X-Amz-Target"), "AmazonSQS") {
+			c.proxy().ServeHTTP(w, r)
+			return
+		}
 		body, _ := io.ReadAll(r.Body)
 		l.invalidations <- r.URL.Path + string(body)
 		w.WriteHeader(http.StatusCreated)
@@ -77,7 +85,7 @@ func startLambdas(t *testing.T, c cloud, table string, environ ...string) *lambd
 // start runs one function, for which aws answers all but DynamoDB.
 func (l *lambdas) start(t *testing.T, name string, p *policy, aws cloud, environ ...string) {
 	address := hoptest.FreeAddress(t)
-	settings := []string{"HOP_TABLE=" + l.table, "HOP_DYNAMODB_ENDPOINT=" + p.guard(t, name, l.cloud), "HOP_BASE_URL=" + l.URL, "HOP_ADMIN_KEY=" + l.Key}
+	settings := []string{"HOP_TABLE=" + l.table, "HOP_DYNAMODB_ENDPOINT=" + p.guard(t, name, l.cloud), "HOP_BASE_URL=" + l.URL, "HOP_ADMIN_KEY=" + l.Key, "HOP_WEBHOOK_QUEUE=" + l.queue}
 	hoptest.Spawn(t, aws.command(append(settings, environ...), "aws-lambda-rie", "--runtime-interface-emulator-address", address,
 		"--runtime-api-address", hoptest.FreeAddress(t), filepath.Join(hoptest.Root(), "build", name, "bootstrap")))
 	hoptest.AwaitListener(t, address)

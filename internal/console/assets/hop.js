@@ -22,7 +22,7 @@ function tellZone() {
   const told = () => document.cookie.split("; ").includes(cookie);
   if (told()) return;
   document.cookie = `${cookie}; Path=/; Max-Age=31536000; SameSite=Lax`;
-  if (told() && (document.querySelector("[data-zoned]") || location.pathname === "/") && !document.querySelector("[role=alert], .notice")) {
+  if (told() && (document.querySelector("[data-zoned]") || document.querySelector(".hero [name=longUrl]")) && !document.querySelector("[role=alert], .notice")) {
     location.reload();
   }
 }

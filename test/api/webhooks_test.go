@@ -1,0 +1,208 @@
+package api_test
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
+
+	"hop/internal/api"
+	"hop/internal/auth"
+	"hop/internal/click"
+	"hop/internal/courier"
+	"hop/internal/link"
+	"hop/internal/publish"
+	"hop/internal/store"
+	"hop/internal/table/tabletest"
+	"hop/internal/team"
+	"hop/internal/webhook"
+	"hop/test/hoptest"
+)
+
+const receiver = `"url":"http://receiver.example/hop"`
+
+func TestWebhooksTellALinksLife(t *testing.T) {
+	hop := start(t)
+	owner, _ := hop.NewKey(t, hop.NewWorkspace(t), auth.Owner)
+	hook, picky := owner.AddWebhook(t, receiver), owner.AddWebhook(t, `"url":"http://picky.example/","events":["link.deleted"]`)
+	hop.Shorten(t, "") // in another workspace
+	for i, do := range []func(){
+		func() { owner.Shorten(t, `"customCode":"a","title":"<&>\u2028","password":"secret"`) },
+		func() { owner.Edit(t, "a", `"password":null`) },
+		func() { hop.Follows(t, "/a?utm_source=mail", "") },
+		func() { hop.Post(t, "/api/links/a/takedown", "") },
+		func() { owner.Do(t, http.MethodDelete, "/api/links/a", "") },
+		func() { owner.Post(t, "/api/webhooks/"+hook.ID+"/test", "") },
+	} {
+		do()
+		owner.Deliveries(t, hook.ID, i+1, 1)
+	}
+	owner.Deliveries(t, picky.ID, 1, 1)
+	verifier, _ := standardwebhooks.NewWebhook(hook.Secret)
+	received, _ := hop.Network.Seen()
+	var story []string
+	for _, r := range received {
+		var p courier.Payload
+		if valid := verifier.Verify(r.Body, r.Header) == nil; json.Unmarshal(r.Body, &p) != nil || valid != (r.URL == "receiver.example/hop") || strings.Contains(string(r.Body), "argon") {
+			t.Errorf("%s got %s %v", r.URL, r.Body, r.Header)
+		} else if valid {
+			l := cmp.Or(p.Data.Link, new(api.Link))
+			story = append(story, fmt.Sprint(p.Type, " ", l.ShortURL, " ", l.Status, " ", l.HasPassword, " ", len(p.Data.Clicks)))
+		}
+	}
+	want := `link.created https://s.test/a active true 0
+link.changed https://s.test/a active false 0
+link.clicked https://s.test/a active false 1
+link.flagged https://s.test/a takenDown false 0
+link.deleted https://s.test/a deleted false 0
+webhook.test   false 0`
+	if got := strings.Join(story, "\n"); got != want {
+		t.Errorf("the receiver heard\n%s", got)
+	}
+
+	owner.Do(t, http.MethodDelete, "/api/webhooks/"+picky.ID, "").Has(t, http.StatusNoContent)
+	hop.Erase(t, "link", "a")
+	hoptest.Await(t, "the erasure's event", func() bool {
+		received, _ = hop.Network.Seen()
+		return len(received) == 8
+	})
+	if stored := dump(t, hop) + string(received[7].Body); strings.Contains(stored, "u2028") || strings.Contains(stored, "utmSource") || strings.Contains(stored, hook.Secret) {
+		t.Errorf("the table holds %s", stored)
+	}
+}
+
+func TestADeliveryIsRetriedAndResent(t *testing.T) {
+	hop := start(t)
+	hop.Clock.Advance(0)
+	hook := hop.AddWebhook(t, receiver)
+	hop.Network.Answer(func(w http.ResponseWriter, r *http.Request) {
+		http.Redirect(w, r, "http://elsewhere.example/", http.StatusTemporaryRedirect)
+	})
+	hop.Shorten(t, `"title":"<&>\u2028é"`)
+	var d webhook.Delivery
+	for attempt, wait := 1, time.Duration(0); d.Status != webhook.Failed; attempt++ {
+		if d = hop.Deliveries(t, hook.ID, 1, attempt)[0]; d.Status == webhook.Pending {
+			if next := d.NextAttemptAt.Sub(d.LastAttemptAt); next <= wait {
+				t.Fatalf("after %s it waits %s", wait, next)
+			}
+			wait = d.NextAttemptAt.Sub(d.LastAttemptAt)
+			hop.Clock.Set(d.NextAttemptAt)
+		}
+	}
+	if d.Attempts != 9 || d.Answer != "307 Temporary Redirect" || d.LastAttemptAt.Sub(d.CreatedAt) < 24*time.Hour {
+		t.Errorf("it ended as %+v", d)
+	}
+	hop.Network.Answer(nil)
+	tab, page := hop.NewTab().SignIn(t, hop.Key), "/app/w/default/webhooks/"+hook.ID
+	tab.Open(t, page).Shows(t, http.StatusOK, "Failed after 9 attempts: 307", "&lt;&amp;&gt;")
+	tab.Submit(t, page, "resend", d.ID).Shows(t, http.StatusOK, "on its way")
+	hop.Deliveries(t, hook.ID, 1, 1)
+	tab.Open(t, page).Shows(t, http.StatusOK, "Delivered: 200 OK")
+	received, _ := hop.Network.Seen()
+	for _, r := range received {
+		if len(received) != 10 || r.URL != "receiver.example/hop" || r.Header.Get("Webhook-Id") != d.ID || !bytes.Equal(r.Body, received[0].Body) {
+			t.Fatalf("of %d attempts one was %s %v %s", len(received), r.URL, r.Header, r.Body)
+		}
+	}
+}
+
+func TestClicksKeepTheirIDsThroughAFailure(t *testing.T) {
+	hop := start(t)
+	hook := hop.AddWebhook(t, receiver+`,"events":["link.clicked"]`)
+	code := hop.Shorten(t, "").ShortCode
+	var writes atomic.Int64
+	hop.Table.Fail(func(write bool) tabletest.Fault { // the fold fails after it has counted, and is done again
+		if write && writes.Add(1) == 1 {
+			return tabletest.LoseAnswer
+		}
+		return tabletest.None
+	})
+	hop.Follows(t, "/"+code, "")
+	hop.Deliveries(t, hook.ID, 1, 1)
+
+	st := store.New(hop.Table)
+	l, _ := st.Link(t.Context(), link.Address{Code: code})
+	clicks := slices.Repeat([]click.Click{{Link: l.Ref, Time: time.Now()}}, 600)
+	ids := new(idQueue)
+	for range 2 {
+		publisher := publish.Publisher{Store: st, Queue: ids, Now: time.Now}
+		if err := publisher.Clicks(t.Context(), click.Cut("log", clicks)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if distinct := slices.Compact(slices.Sorted(slices.Values(*ids))); len(*ids) != 6 || len(distinct) != 3 {
+		t.Errorf("600 clicks, twice, have the ids %v", *ids)
+	}
+}
+
+type idQueue []string
+
+func (q *idQueue) Send(_ context.Context, messages []webhook.Message) error {
+	for _, m := range messages {
+		*q = append(*q, m.ID)
+	}
+	return nil
+}
+
+func TestASlowReceiverHoldsNothingUp(t *testing.T) {
+	hop, release := start(t), make(chan struct{})
+	defer close(release)
+	hop.Network.Answer(func(_ http.ResponseWriter, r *http.Request) {
+		if r.Host == "slow.example" {
+			<-release
+		}
+	})
+	slow, quick := hop.AddWebhook(t, `"url":"http://slow.example"`), hop.AddWebhook(t, receiver)
+	code := hop.Shorten(t, "").ShortCode
+	for n := range 3 {
+		hop.Follows(t, "/"+code, "")
+		hop.AwaitClicks(t, code, int64(n+1))
+		hop.Deliveries(t, quick.ID, n+2, 1)
+	}
+	if ended := hoptest.All[webhook.Delivery](t, hop.Client, "/api/webhooks/"+slow.ID+"/deliveries?"); len(ended) > 0 {
+		t.Errorf("the others waited for %+v", ended)
+	}
+}
+
+func TestPrivateReceiversAreNeverDialled(t *testing.T) {
+	hop := start(t)
+	hop.Clock.Advance(0)
+	for _, url := range []string{"http://127.0.0.1/", "http://localhost", "http://0xa9fea9fe/", "http://[::ffff:10.0.0.1]/", "http://db.internal"} {
+		hop.Post(t, "/api/webhooks", `{"url":"`+url+`"}`).Refused(t, http.StatusBadRequest, "private_host")
+	}
+	for _, name := range strings.Fields(`ip127-0-0-1 ip10-0-0-1 ip192-168-1-1 ip169-254-169-254 ip100-100-100-200 ip168-63-129-16 ip0-0-0-0 ip--1 ipfd00-ec2--254
+		ipfe80--1 ip--ffff-a9fe-a9fe ip64-ff9b--a00-1 ip2002-a00-1--1 ip203-0-113-9.ip10-0-0-1 unknown`) {
+		hook := hop.AddWebhook(t, `"url":"http://%s.example/"`, name)
+		hop.Post(t, "/api/webhooks/"+hook.ID+"/test", "").Has(t, http.StatusAccepted)
+		if d := hop.Deliveries(t, hook.ID, 1, 1)[0]; strings.Contains(d.Answer, "private address") == (name == "unknown") || strings.Contains(d.Answer, "10.") {
+			t.Errorf("%s gave %q", name, d.Answer)
+		}
+		hop.Do(t, http.MethodDelete, "/api/webhooks/"+hook.ID, "")
+	}
+	hook := hop.AddWebhook(t, `"url":"http://receiver.example:8080/"`)
+	hop.Post(t, "/api/webhooks/"+hook.ID+"/test", "")
+	hop.Deliveries(t, hook.ID, 1, 1)
+	if _, dialled := hop.Network.Seen(); fmt.Sprint(dialled) != "[203.0.113.9:8080]" {
+		t.Errorf("Hop dialled %v", dialled)
+	}
+}
+
+func TestBadWebhooksAreRefused(t *testing.T) {
+	hop := start(t)
+	for body, code := range map[string]string{"{}": "invalid_url", "{" + receiver + `,"events":["link.liked"]}`: "invalid_events", "{" + receiver + `,"events":[]}`: "invalid_events"} {
+		hop.Post(t, "/api/webhooks", body).Refused(t, http.StatusBadRequest, code)
+	}
+	for range team.MaxHooks {
+		hop.AddWebhook(t, receiver)
+	}
+	hop.Post(t, "/api/webhooks", "{"+receiver+"}").Refused(t, http.StatusBadRequest, "too_many_webhooks")
+}

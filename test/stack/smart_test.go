@@ -1,0 +1,164 @@
+//go:build stack
+
+package stack_test
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/aws/aws-lambda-go/events"
+	"github.com/aws/aws-sdk-go-v2/service/sqs"
+
+	"hop/internal/auth"
+	"hop/internal/stack"
+	"hop/internal/store"
+	"hop/internal/table/tabletest"
+	"hop/internal/webhook"
+	"hop/test/hoptest"
+)
+
+func startCache(t *testing.T) *nginx {
+	logs := t.TempDir()
+	return startNginx(t, hoptest.Start(t, tabletest.Bolt(t), "HOP_ORIGIN_SECRET=secret", "EDGE_LOGS="+logs).Client, logs)
+}
+
+func TestOneVisitorsAnswerIsNeverCached(t *testing.T) {
+	cache := startCache(t)
+	shorten := func(fields string) string {
+		return "/" + cache.Shorten(t, `"longUrl":"example.com/","cache":"always",%s`, fields).ShortCode
+	}
+	plain, query, path := shorten(`"title":"plain"`), shorten(`"forwardQuery":true`), shorten(`"forwardPath":true`)
+	rules := shorten(`"rules":[{"systems":["iOS"],"url":"example.org/ios"},{"languages":["de"],"countries":["DE"],"url":"example.org/de"}]`)
+	split := shorten(`"split":[{"weight":1},{"weight":1,"url":"example.org/b"}]`)
+	sides, seen := map[int]string{}, map[string]bool{}
+	for i := range 120 {
+		agent := fmt.Sprint(hoptest.Browser, ".", i%40)
+		sides[i%40] = cmp.Or(sides[i%40], cache.Do(t, http.MethodHead, split, "", "User-Agent", agent).Header.Get("Location"))
+		seen[sides[i%40]] = true
+		cache.Follows(t, path, "")
+		for _, r := range []hoptest.Response{
+			cache.Follows(t, rules, ""),
+			cache.Follows(t, rules, "https://example.org/ios", "User-Agent", hoptest.IPhone),
+			cache.Follows(t, rules, "https://example.org/de", "Accept-Language", "de"),
+			cache.Follows(t, split, sides[i%40], "User-Agent", agent),
+			cache.Follows(t, query, ""),
+			cache.Follows(t, fmt.Sprint(query, "?token=", i), fmt.Sprint("https://example.com/?token=", i)),
+			cache.Follows(t, path+"/a//b", "https://example.com/a//b"), // which nginx takes for the next
+			cache.Follows(t, path+"/a/b", "https://example.com/a/b"),
+		} {
+			if r.Header.Get("X-Cache") != "Miss" || r.Header.Get("Cache-Control") != "no-store" {
+				t.Fatalf("a visitor got %v", r.Header)
+			}
+		}
+		if r := cache.Follows(t, plain, ""); i > 100 && r.Header.Get("X-Cache") != "Hit" {
+			t.Fatal("nothing is cached, so this proves nothing")
+		}
+	}
+	if cache.AwaitClicks(t, split[1:], 120); len(seen) != 2 || len(cache.Stats(t, split[1:], "").Variants) != 2 {
+		t.Errorf("40 visitors went to %v", seen)
+	}
+}
+
+func TestACacheKeepsDomainsApart(t *testing.T) {
+	const host = "go.example"
+	cache := startCache(t)
+	cache.Post(t, "/api/domains", `{"name":"`+host+`"}`).Has(t, http.StatusCreated)
+	cache.Shorten(t, `"customCode":"sale","cache":"always"`)
+	cache.Shorten(t, `"customCode":"sale","cache":"always","domain":%q,"url":"example.org"`, host)
+	for i := range 10 {
+		own := cache.Follows(t, "/sale", "", "X-Hop-Host", host, "X-Forwarded-Host", host, "Forwarded", "host="+host)
+		other := cache.Follows(t, "/sale", "https://example.org", "Host", host, "X-Hop-Host", "s.test")
+		if i == 9 && own.Header.Get("X-Cache")+other.Header.Get("X-Cache") != "HitHit" {
+			t.Errorf("the links are not cached: %v and %v", own.Header, other.Header)
+		}
+	}
+	cache.Get(t, "/robots.txt") // by its answer, nginx has logged every request before it
+	cache.deliver(t)
+	cache.AwaitClicks(t, "sale", 10)
+	cache.AwaitClicks(t, "sale@"+host, 10)
+}
+
+func TestCloudFrontsFunctionOverwritesTheHeader(t *testing.T) {
+	template, err := stack.Read(filepath.Join(hoptest.Root(), "template.yaml"))
+	must(t, err)
+	var function struct {
+		Code string `yaml:"FunctionCode"`
+	}
+	resource := template.Resources["NameHost"]
+	must(t, resource.Properties.Decode(&function))
+	const run = `console.log(JSON.stringify(handler({request: {headers: {host: {value: "Go.example"}, "x-hop-host": {value: "a", multiValue: [{value: "a"}]}}}}).headers["x-hop-host"]))`
+	if out := hoptest.Output(t, hoptest.Command(nil, "node", "-e", function.Code+run)); out != `{"value":"go.example"}`+"\n" {
+		t.Errorf("the header is %s", out)
+	}
+}
+
+// loopbackHook stores a hook that the API would refuse. The real deliver function then needs no resolver, and must refuse it too.
+func loopbackHook(t *testing.T, st *store.Store, id string) {
+	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a loopback receiver was called") }))
+	t.Cleanup(server.Close)
+	must(t, st.UpdateHook(t.Context(), auth.Caller{}.Did("webhook.edit", time.Now()), id, func(*webhook.Hook, int) (*webhook.Hook, error) {
+		return &webhook.Hook{ID: id, Workspace: webhook.WorkspaceOf(id), URL: server.URL, Events: webhook.Types}, nil
+	}))
+}
+
+// domains makes each function's calls about them.
+func domains(t *testing.T, l *lambdas) {
+	l.Post(t, "/api/domains", `{"name":"go.example"}`).Has(t, http.StatusCreated)
+	l.Shlink().Do(t, http.MethodPatch, "/domains/redirects", `{"domain":"go.example","baseUrlRedirect":"example.org"}`).Has(t, http.StatusOK)
+	l.NewTab().SignIn(t, l.Key).Open(t, "/app/w/default/domains").Shows(t, http.StatusOK, "https://example.org")
+}
+
+// webhooks takes events from both readers through SQS to the deliver function.
+func webhooks(t *testing.T, l *lambdas) {
+	workspace := l.NewWorkspace(t)
+	owner, _ := l.NewKey(t, workspace, auth.Owner)
+	hook := owner.AddWebhook(t, `"url":"receiver.example"`)
+	loopbackHook(t, l.store(), hook.ID)
+	code := owner.Shorten(t, `"maxClicks":5`).ShortCode
+	l.Follows(t, "/"+code, "")
+	path, page, tab := "/api/webhooks/"+hook.ID, "/app/w/"+workspace+"/webhooks", l.NewTab().SignIn(t, owner.Key)
+	owner.Post(t, path+"/test", "").Has(t, http.StatusAccepted)
+	var all []webhook.Delivery
+	hoptest.Await(t, "three retries", func() bool {
+		l.drainQueue(t)
+		all = hoptest.All[webhook.Delivery](t, owner, path+"/deliveries?")
+		return len(all) >= 3 && !slices.ContainsFunc(all, func(d webhook.Delivery) bool { return d.Attempts < 2 })
+	})
+	if len(all) != 3 || all[0].Attempts != 2 || !strings.Contains(all[0].Answer, "private address") {
+		t.Errorf("the deliveries are %+v", all)
+	}
+	owner.Post(t, path+"/deliveries/"+all[0].ID+"/resend", "").Has(t, http.StatusAccepted)
+	tab.Submit(t, page+"/"+hook.ID, "resend", all[1].ID).Shows(t, http.StatusOK, "link.clicked")
+	tab.Submit(t, page+"/"+hook.ID, "action", "remove").Shows(t, http.StatusOK, "No webhooks yet")
+	last := owner.AddWebhook(t, `"url":"receiver.example"`) // from here on, nothing drains the queue
+	hoptest.Await(t, "a 429", func() bool {
+		return hoptest.Race(50, func(int) hoptest.Response { return owner.Post(t, "/api/webhooks/"+last.ID+"/deliveries/0/resend", "") })[http.StatusTooManyRequests] > 0
+	})
+	l.Erase(t, "workspace", workspace)
+}
+
+func (c cloud) sqs() *sqs.Client {
+	o := tabletest.Client(c.url).Options()
+	return sqs.New(sqs.Options{Region: o.Region, Credentials: o.Credentials, BaseEndpoint: &c.url})
+}
+
+// drainQueue does the job of Lambda's trigger, once.
+func (l *lambdas) drainQueue(t *testing.T) {
+	out, err := l.cloud.sqs().ReceiveMessage(t.Context(), &sqs.ReceiveMessageInput{QueueUrl: &l.queue, MaxNumberOfMessages: 10})
+	must(t, err)
+	for _, m := range out.Messages {
+		event := events.SQSEvent{Records: []events.SQSMessage{{MessageId: *m.MessageId, Body: *m.Body}}}
+		if response := invoke[events.SQSEventResponse](t, l.functions["deliver"], encode(event)); len(response.BatchItemFailures) > 0 {
+			t.Fatalf("deliver failed on %s", *m.Body)
+		}
+		_, err := l.cloud.sqs().DeleteMessage(t.Context(), &sqs.DeleteMessageInput{QueueUrl: &l.queue, ReceiptHandle: m.ReceiptHandle})
+		must(t, err)
+	}
+}
