@@ -77,8 +77,13 @@ func (r rows) tidy(posted url.Values) {
 	r.set(posted, r.cells(posted))
 }
 
-// shown returns how many rows a form has: those that are filled, and one to fill, or at least least.
-func (r rows) shown(f form, least int) int { return min(max(len(r.cells(f.values))+1, least), r.most) }
+// shownRows returns how many of a list's rows a form has: those that are filled, one more if that was asked for, and at least least.
+func (v *visit) shownRows(r rows, filled, least int) int {
+	if v.posted.Get("action") == r.list {
+		filled++
+	}
+	return min(max(filled, least), r.most)
+}
 
 func (v *visit) localTime(t time.Time) string {
 	if t.IsZero() {

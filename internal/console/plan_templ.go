@@ -110,7 +110,7 @@ func rulesEditor(v *visit, l *link.Link, f form) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		for i := range ruleRows.shown(f, 1) {
+		for i := range v.shownRows(ruleRows, filled, 1) {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 8, "<fieldset class=\"part\"><legend>Rule ")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -291,7 +291,7 @@ func splitEditor(v *visit, l *link.Link, f form) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		for i := range splitRows.shown(f, 2) {
+		for i := range v.shownRows(splitRows, filled, 2) {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 22, "<fieldset class=\"part\"><legend>Variant ")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -15,6 +15,7 @@ import (
 	"hop/internal/metrics"
 	"hop/internal/review"
 	"hop/internal/shorten"
+	"hop/internal/steer"
 	"hop/internal/store"
 )
 
@@ -39,6 +40,10 @@ func samples(now time.Time) []sample {
 		{"launch", "Sample launch announcement", "Campaigns", []string{"ads", "launch"}, 21, 110, shorten.Fields{}},
 		{"webinar", "Sample webinar sign-up", "Campaigns", []string{"launch"}, 12, 30, shorten.Fields{ExpiresAt: inDays(10)}},
 		{"voucher", "Sample voucher", "", []string{"sales"}, 3, 0, shorten.Fields{MaxClicks: new(int64(50))}},
+		{"get", "Sample app download", "Product", nil, 2, 0, shorten.Fields{
+			Rules: &[]steer.Rule{{Systems: []string{"iOS"}, URL: "https://example.com/made-up/ios"}},
+			Split: &[]steer.Variant{{Weight: 1}, {Weight: 1, URL: "https://example.com/made-up/new"}},
+		}},
 		{"spring", "Sample spring sale", "Campaigns", []string{"ads"}, 1, 0, shorten.Fields{StartsAt: inDays(30)}},
 	}
 }

@@ -147,7 +147,7 @@ func (f *File) Each(visit func(Row) error) error {
 	number := 0
 	return f.records(func(r record) error {
 		number++
-		return visit(r.row(number, f.dates))
+		return visit(readRow(r, number, f.dates))
 	})
 }
 

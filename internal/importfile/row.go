@@ -48,7 +48,7 @@ type reading struct {
 	dates dates
 }
 
-func (rec record) row(number int, d dates) Row {
+func readRow(rec record, number int, d dates) Row {
 	r := reading{record: rec, Row: Row{Number: number, Line: rec.line, Err: rec.err}, dates: d}
 	for f := range fields {
 		if !utf8.ValidString(r.get(f)) {

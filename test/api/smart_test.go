@@ -77,9 +77,9 @@ func TestTheEditorTriesBeforeItSaves(t *testing.T) {
 		"rules[0].devices", "tablet", "rules[0].until", "2999-01-01T00:00", "rules[0].url", "https://example.org/t",
 		"rules[2].countries", "uk, AT", "rules[2].url", "example.org/eu",
 	}
-	tab.Submit(t, path, append(form, "action", "try")...).Shows(t, http.StatusOK, "https://example.org/t rule 1", "Rule 3")
-	if raised := tab.Submit(t, path, append(form, "action", "rules raise 1")...); raised.Find(t, `value="([^"]*)"[^>]*name="rules\[0\].url"`) != "https://example.org/t" {
-		t.Error("an empty row took a rule's place")
+	tab.Submit(t, path, append(form, "action", "try")...).Shows(t, http.StatusOK, "https://example.org/t rule 1", `value="uk, AT"`)
+	if left := tab.Submit(t, path, append(form, "action", "rules remove 0")...); left.Find(t, `value="([^"]*)"[^>]*name="rules\[0\].url"`) != "example.org/eu" {
+		t.Error("the first rule is still there")
 	}
 	tab.Submit(t, path, append(form, "rules[1].countries", "Germany", "rules[1].url", "a.example")...).Shows(t, http.StatusBadRequest, `id="edit-rules[1].countries-fault"`)
 	if hop.Info(t, l.ShortCode).Version != 1 {

@@ -18,6 +18,8 @@ import (
 	"hop/internal/ingest"
 	"hop/internal/link"
 	"hop/internal/metrics"
+	"hop/internal/outbox"
+	"hop/internal/publish"
 	"hop/internal/recorder"
 	"hop/internal/redirect"
 	"hop/internal/store"
@@ -69,6 +71,7 @@ type account struct {
 	table   *billedTable
 	spy     *tabletest.Spy
 	store   *store.Store
+	counter publish.Counter
 	now     time.Time
 	dollars float64
 	clicks  float64
@@ -81,6 +84,10 @@ func newAccount(b *testing.B, workspace string, links int) *account {
 	a := &account{b: b, table: &billedTable{Table: tabletest.Bolt(b)}, now: start}
 	a.spy = &tabletest.Spy{Table: a.table}
 	a.store = store.New(a.spy)
+	a.counter = publish.Counter{
+		Aggregator: aggregate.New(a.store, a.clock, time.Hour),
+		Publisher:  &publish.Publisher{Store: a.store, Queue: outbox.Outbox{}, Now: a.clock, Memory: publish.LambdaMemory}, // no workspace has a webhook
+	}
 	_, err := a.store.EnsureSecret(b.Context())
 	a.check(errors.Join(err, seed(b, a.store, workspace, links),
 		a.store.UpdateEdgeState(b.Context(), func(s edge.State) edge.State { return s.Delivered(start.Add(-edge.Settling), time.Time{}) })))
@@ -126,7 +133,7 @@ func (a *account) ingest(log string) {
 func (a *account) deliver() {
 	batches, err := store.DecodeAll(a.table.stream, store.DecodeBatch)
 	if a.table.stream = nil; len(batches) > 0 {
-		a.check(errors.Join(err, aggregate.New(a.store, a.clock, time.Hour).Apply(a.b.Context(), batches)))
+		a.check(errors.Join(err, a.counter.Apply(a.b.Context(), batches)))
 		a.dollars += perInvocation + float64(1+len(batches)/24)*transactionGBSeconds*perGBSecond
 	}
 }
