@@ -1166,6 +1166,21 @@ Resources:
       TreatMissingData: notBreaching
       AlarmActions: [!Ref Alerts]
 
+  WebhookLagAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: Webhooks wait for over an hour. SQS drops them after four days.
+      Namespace: AWS/SQS
+      MetricName: ApproximateAgeOfOldestMessage
+      Dimensions: [{Name: QueueName, Value: !GetAtt WebhookQueue.QueueName}]
+      Statistic: Maximum
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 3600
+      Period: 300
+      EvaluationPeriods: 1
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref Alerts]
+
   LinkwatchFailuresAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:

@@ -17,5 +17,5 @@ func main() {
 	links, err := shorten.New(f.Settings, f.Store, time.Now)
 	awslambda.Check(err)
 	queue := sqsqueue.Of(f)
-	lambda.Start(queue.Handler(courier.Courier{Links: links, Queue: queue, Client: courier.Internet.Client()}.Deliver, f.Log))
+	lambda.Start(queue.Handler(courier.New(links, queue, courier.Internet).Deliver, f.Log))
 }

@@ -20,7 +20,7 @@ type listRequest struct {
 	Tag       string      `query:"tag"`
 	Folder    string      `query:"folder"`
 	Domain    string      `query:"domain"`
-	Status    link.Status `query:"status" enum:"all,active,scheduled,usedUp,expired,held,disabled,blocked,takenDown,deleted" doc:"The default is all but deleted."`
+	Status    link.Status `query:"status" enum:"all,active,scheduled,usedUp,expired,held,disabled,blocked,takenDown,noDomain,deleted" doc:"The default is all but deleted."`
 	Clicks    bool        `query:"clicks" doc:"Also read each link's clicks."`
 }
 

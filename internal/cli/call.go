@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"hop/internal/client"
-	"hop/internal/rules"
+	"hop/internal/link"
 	"hop/internal/web"
 )
 
@@ -40,17 +40,23 @@ func workspaceFlag(cmd *cobra.Command, to *string) {
 	cmd.Flags().StringVar(to, "workspace", "", "with the admin key, the workspace's `id`")
 }
 
-// codeOf takes a link's code, its code@domain, or its short URL.
-func codeOf(arg string) string {
-	arg = strings.TrimRight(strings.TrimSpace(arg), "/")
-	if host, ok := rules.HostOf(arg); ok && strings.Contains(arg, "/") {
-		return arg[strings.LastIndexByte(arg, '/')+1:] + "@" + host
+// codeOf takes a link's code, its code@domain, or its short URL with whatever follows the code.
+func (c caller) codeOf(arg string) string {
+	arg = strings.Trim(strings.TrimPrefix(strings.TrimSpace(arg), c.hop.URL+"/"), "/")
+	if _, rest, ok := strings.Cut(arg, "://"); ok {
+		arg = rest
 	}
-	return strings.TrimPrefix(arg, "/")
+	var domain string
+	if host, rest, ok := strings.Cut(arg, "/"); ok && !link.Possible(host) {
+		arg, domain = rest, "@"+host
+	}
+	return arg[:strings.IndexAny(arg+"/", "/?#+")] + domain
 }
 
 // linkPath returns the path of a route that ends in a link's code.
-func linkPath(route, arg string) string { return route + "/" + url.PathEscape(codeOf(arg)) }
+func (c caller) linkPath(route, arg string) string {
+	return route + "/" + url.PathEscape(c.codeOf(arg))
+}
 
 // query returns names and values in turn, without the empty ones.
 func query(pairs ...string) url.Values {

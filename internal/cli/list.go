@@ -57,7 +57,7 @@ func infoCommand() *cobra.Command {
 		Use: "info CODE...", Short: "Show links with their lifetime clicks", Example: "  hop info sale\n  hop info https://hop.example/sale --json", Args: cobra.MinimumNArgs(1),
 	}, func(c caller, args []string) error {
 		return c.each(slices.Values(args), func(code string) error {
-			l, err := client.Get[api.LinkInfo](c.Context(), c.hop, linkPath("/api/info", code))
+			l, err := client.Get[api.LinkInfo](c.Context(), c.hop, c.linkPath("/api/info", code))
 			if err != nil {
 				return err
 			}

@@ -25,7 +25,7 @@ func takedownCommand() *cobra.Command {
 			method = http.MethodDelete
 		}
 		return c.each(slices.Values(args), func(code string) error {
-			return c.showLink(client.Send[api.Link](c.Context(), c.hop, method, linkPath("/api/links", code)+"/takedown", reason))
+			return c.showLink(client.Send[api.Link](c.Context(), c.hop, method, c.linkPath("/api/links", code)+"/takedown", reason))
 		})
 	})
 	cmd.Flags().StringVar(&reason.Reason, "reason", "", "a `text` that the owner sees")
@@ -78,7 +78,7 @@ func eraseCommand() *cobra.Command {
 	cmd := calling(&cobra.Command{
 		Use: "erase", Short: "Remove a link's, member's or workspace's data for good", Example: "  hop erase --link x7Kp2mQ\n  hop erase --member 0123456789abcdef --yes", Args: cobra.NoArgs,
 	}, func(c caller, _ []string) error {
-		if e.Link = codeOf(e.Link); !sure && !c.confirms("Erase "+e.Link+e.Member+e.Workspace+"? That cannot be undone.") {
+		if e.Link = c.codeOf(e.Link); !sure && !c.confirms("Erase "+e.Link+e.Member+e.Workspace+"? That cannot be undone.") {
 			return misuse("nothing was erased: answer y, or give --yes")
 		}
 		for {

@@ -108,7 +108,7 @@ func whereCommand() *cobra.Command {
 			}
 		}
 		q := query("country", t.Country, "device", t.Device, "system", t.System, "language", t.Language, "at", t.At, "path", t.Path, "query", t.Query)
-		out, err := client.Get[shorten.Outcome](c.Context(), c.hop, linkPath("/api/where", args[0])+"?"+q.Encode())
+		out, err := client.Get[shorten.Outcome](c.Context(), c.hop, c.linkPath("/api/where", args[0])+"?"+q.Encode())
 		if err != nil {
 			return err
 		}

@@ -28,7 +28,7 @@ func qrCommand() *cobra.Command {
 			return drawQR(c, args[0])
 		}
 		format = cmp.Or(format, strings.ToLower(strings.TrimPrefix(filepath.Ext(output), ".")), "svg")
-		image, err := c.hop.Fetch(c.Context(), http.MethodGet, linkPath("/api/qr", args[0])+"?"+query("format", format, "size", strconv.Itoa(size)).Encode(), nil)
+		image, err := c.hop.Fetch(c.Context(), http.MethodGet, c.linkPath("/api/qr", args[0])+"?"+query("format", format, "size", strconv.Itoa(size)).Encode(), nil)
 		result := qrFile{Format: format, File: output}
 		switch {
 		case err != nil:
@@ -58,7 +58,7 @@ type qrFile struct {
 }
 
 func drawQR(c caller, code string) error {
-	l, err := client.Get[api.Link](c.Context(), c.hop, linkPath("/api/info", code))
+	l, err := client.Get[api.Link](c.Context(), c.hop, c.linkPath("/api/info", code))
 	if err != nil {
 		return err
 	}

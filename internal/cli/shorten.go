@@ -79,7 +79,7 @@ func editCommand() *cobra.Command {
 			return misuse("name something to change, such as --url or --title")
 		}
 		return c.each(slices.Values(args), func(code string) error {
-			return c.showLink(client.Send[api.Link](c.Context(), c.hop, http.MethodPatch, linkPath("/api/links", code), options))
+			return c.showLink(client.Send[api.Link](c.Context(), c.hop, http.MethodPatch, c.linkPath("/api/links", code), options))
 		})
 	})
 	cmd.Flags().String("url", "", "the new `target`")
@@ -92,10 +92,10 @@ func deleteCommand() *cobra.Command {
 		Use: "delete CODE...", Short: "Delete links, so that they can be restored", Example: "  hop delete sale old-talk", Args: cobra.MinimumNArgs(1),
 	}, func(c caller, args []string) error {
 		return c.each(slices.Values(args), func(code string) error {
-			if _, err := c.hop.Fetch(c.Context(), http.MethodDelete, linkPath("/api/links", code), nil); err != nil {
+			if _, err := c.hop.Fetch(c.Context(), http.MethodDelete, c.linkPath("/api/links", code), nil); err != nil {
 				return err
 			}
-			return c.showLink(client.Get[api.Link](c.Context(), c.hop, linkPath("/api/info", code)))
+			return c.showLink(client.Get[api.Link](c.Context(), c.hop, c.linkPath("/api/info", code)))
 		})
 	})
 }
@@ -105,7 +105,7 @@ func restoreCommand() *cobra.Command {
 		Use: "restore CODE...", Short: "Undo a delete", Example: "  hop restore sale", Args: cobra.MinimumNArgs(1),
 	}, func(c caller, args []string) error {
 		return c.each(slices.Values(args), func(code string) error {
-			return c.showLink(client.Post[api.Link](c.Context(), c.hop, linkPath("/api/links", code)+"/restore", struct{}{}))
+			return c.showLink(client.Post[api.Link](c.Context(), c.hop, c.linkPath("/api/links", code)+"/restore", struct{}{}))
 		})
 	})
 }

@@ -29,7 +29,7 @@ func statsCommand() *cobra.Command {
 		Example: "  hop stats sale\n  hop stats --tag ads --from 2026-01-01 --interval month --tz Europe/Berlin",
 		Args:    cobra.MaximumNArgs(1),
 	}, func(c caller, args []string) error {
-		q := query("code", codeOf(strings.Join(args, "")), "tag", tag, "workspace", workspace, "from", from, "to", to, "tz", zone, "interval", interval)
+		q := query("code", c.codeOf(strings.Join(args, "")), "tag", tag, "workspace", workspace, "from", from, "to", to, "tz", zone, "interval", interval)
 		if bots {
 			q.Set("bots", "include")
 		}

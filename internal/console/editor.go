@@ -147,6 +147,9 @@ func edit(v *visit) error {
 	if err != nil {
 		return err
 	}
+	if v.posted.Get(splitRows.field(1, "url")) != "" && len(splitRows.cells(v.posted)) == 1 { // against the long URL, which needs no field filled in
+		v.posted.Set(splitRows.field(0, "weight"), "1")
+	}
 	ruleRows.tidy(v.posted)
 	splitRows.tidy(v.posted)
 	fields, err := v.fields(&l.Options)

@@ -22,7 +22,7 @@ import (
 var statuses = []choice{
 	{"", "Any status"}, {string(link.Active), "Active"}, {string(link.Scheduled), "Not open yet"}, {string(link.Expired), "Expired"},
 	{string(link.UsedUp), "Used up"}, {string(link.Disabled), "Switched off"}, {string(link.Held), "Waiting for a check"},
-	{string(link.Blocked), "Blocked"}, {string(link.TakenDown), "Taken down"}, {string(link.Deleted), "Deleted"},
+	{string(link.Blocked), "Blocked"}, {string(link.TakenDown), "Taken down"}, {string(link.NoDomain), "Domain removed"}, {string(link.Deleted), "Deleted"},
 }
 
 func linksPage(v *visit, list listing, create, bulk form) templ.Component {

@@ -67,6 +67,7 @@ func (v *visit) badges(l *link.Link) (badges []badge) {
 		link.Deleted:   {"Deleted " + v.day(l.DeletedAt), "stop"},
 		link.TakenDown: {strings.TrimSuffix("Taken down: "+l.TakedownReason, ": "), "stop"},
 		link.Blocked:   {"Target is on the blocklist", "stop"},
+		link.NoDomain:  {"Its domain was removed", "stop"},
 		link.Disabled:  {"Switched off", "warn"},
 		link.Expired:   {"Expired " + v.day(l.ExpiresAt), "warn"},
 		link.Held:      {"Waiting to be checked", "warn"},

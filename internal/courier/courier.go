@@ -28,9 +28,15 @@ var backOff = []time.Duration{5 * time.Second, time.Minute, 5 * time.Minute, 30 
 
 // Courier delivers. Any number may work on one queue at once.
 type Courier struct {
-	Links  *shorten.Service
-	Queue  webhook.Queue
-	Client *http.Client
+	links  *shorten.Service
+	queue  webhook.Queue
+	client *http.Client
+	silent *silence
+}
+
+// New returns a Courier that reaches receivers through network.
+func New(links *shorten.Service, queue webhook.Queue, network Network) Courier {
+	return Courier{links: links, queue: queue, client: network.client(), silent: newSilence()}
 }
 
 // Payload is the body of a delivery.
@@ -46,7 +52,7 @@ type Payload struct {
 // Deliver makes the attempt that m asks for, unless it has been made, and queues the next. A receiver's
 // failure is no error. After an error m must come again, and may then reach its receiver a second time.
 func (c Courier) Deliver(ctx context.Context, m webhook.Message) error {
-	st := c.Links.Store
+	st := c.links.Store
 	hook, err := st.Hook(ctx, m.Hook)
 	if errors.Is(err, webhook.ErrNoHook) {
 		return nil
@@ -58,18 +64,33 @@ func (c Courier) Deliver(ctx context.Context, m webhook.Message) error {
 	if err != nil || d.Status != webhook.Pending {
 		return err
 	}
-	if !c.Links.Now().Before(d.NextAttemptAt) {
-		if err := c.attempt(ctx, hook, &d); err != nil || d.Status != webhook.Pending {
+	if !c.links.Now().Before(d.NextAttemptAt) {
+		if err := c.attempt(ctx, hook, &d); err != nil {
+			return err
+		}
+		// An erasure during the attempt has found no delivery to delete.
+		if gone, err := c.erased(ctx, m); err != nil || gone {
+			return err
+		}
+		if err := st.PutDelivery(ctx, d); err != nil || d.Status != webhook.Pending {
 			return err
 		}
 	}
-	return c.Queue.Send(ctx, []webhook.Message{{Hook: m.Hook, ID: m.ID, Due: d.NextAttemptAt}})
+	return c.queue.Send(ctx, []webhook.Message{{Hook: m.Hook, ID: m.ID, Due: d.NextAttemptAt}})
+}
+
+// erased reports whether m holds something of a link that has been erased. The news of that erasure does not.
+func (c Courier) erased(ctx context.Context, m webhook.Message) (bool, error) {
+	if m.Event == nil || m.Event.Link != nil && m.Event.Link.Erased {
+		return false, nil
+	}
+	return c.links.Store.Erased(ctx, webhook.LinkOf(m.ID))
 }
 
 // open returns the delivery of a new event, or the zero one if its link has been erased since.
 func (c Courier) open(ctx context.Context, m webhook.Message) (d webhook.Delivery, err error) {
-	e, now := m.Event, c.Links.Now().UTC().Truncate(time.Millisecond)
-	if erased, err := c.Links.Store.Erased(ctx, webhook.LinkOf(m.ID)); err != nil || erased && (e.Link == nil || !e.Link.Erased) {
+	e, now := m.Event, c.links.Now().UTC().Truncate(time.Millisecond)
+	if gone, err := c.erased(ctx, m); err != nil || gone {
 		return d, err
 	}
 	l, clicks, err := c.subject(ctx, e)
@@ -78,7 +99,7 @@ func (c Courier) open(ctx context.Context, m webhook.Message) (d webhook.Deliver
 	}
 	p := Payload{Type: e.Type, Timestamp: e.At.UTC()}
 	if l != nil {
-		p.Data.Link = new(view.OfLink(c.Links.Settings, l, e.At))
+		p.Data.Link = new(view.OfLink(c.links.Settings, l, e.At))
 	}
 	for _, each := range clicks {
 		p.Data.Clicks = append(p.Data.Clicks, view.OfClick(each, l.Address, time.UTC))
@@ -97,22 +118,22 @@ func (c Courier) subject(ctx context.Context, e *webhook.Event) (l *link.Link, c
 		if clicks, err = click.Decode(nil, e.Clicks); err != nil {
 			return nil, nil, err
 		}
-		if l, err = c.Links.Store.LinkByID(ctx, clicks[0].Link); errors.Is(err, link.ErrNotFound) {
+		if l, err = c.links.Store.LinkByID(ctx, clicks[0].Link); errors.Is(err, link.ErrNotFound) {
 			return &link.Link{Ref: clicks[0].Link}, clicks, nil
 		}
 	}
 	if err == nil && l != nil {
-		err = c.Links.Inspect(ctx, l)
+		err = c.links.Inspect(ctx, l)
 	}
 	return l, clicks, err
 }
 
 func (c Courier) attempt(ctx context.Context, hook webhook.Hook, d *webhook.Delivery) error {
-	secret, err := c.Links.Store.Secret(ctx)
+	secret, err := c.links.Store.Secret(ctx)
 	if err != nil {
 		return err
 	}
-	d.LastAttemptAt, d.NextAttemptAt = c.Links.Now().UTC().Truncate(time.Millisecond), time.Time{}
+	d.LastAttemptAt, d.NextAttemptAt = c.links.Now().UTC().Truncate(time.Millisecond), time.Time{}
 	var taken bool
 	d.Answer, taken = c.post(ctx, hook.URL, hook.Secret(secret), d)
 	switch d.Attempts++; {
@@ -124,9 +145,9 @@ func (c Courier) attempt(ctx context.Context, hook webhook.Hook, d *webhook.Deli
 		d.Status = webhook.Failed
 	default:
 		wait := backOff[d.Attempts-1]
-		d.NextAttemptAt = c.Links.Now().Add(wait + rand.N(wait/10)).UTC().Truncate(time.Millisecond) // so that a receiver's return is not met by all at once
+		d.NextAttemptAt = c.links.Now().Add(wait + rand.N(wait/10)).UTC().Truncate(time.Millisecond) // so that a receiver's return is not met by all at once
 	}
-	return c.Links.Store.PutDelivery(ctx, *d)
+	return nil
 }
 
 // post returns what its owner may know of the answer. That is never the body, nor anything of Hop's own network.
@@ -142,8 +163,11 @@ func (c Courier) post(ctx context.Context, url, secret string, d *webhook.Delive
 	r.Header.Set(standardwebhooks.HeaderWebhookID, d.ID)
 	r.Header.Set(standardwebhooks.HeaderWebhookTimestamp, strconv.FormatInt(d.LastAttemptAt.Unix(), 10))
 	r.Header.Set(standardwebhooks.HeaderWebhookSignature, signature)
-	response, err := c.Client.Do(r)
-	if err != nil {
+	if !c.silent.admits(url, d.LastAttemptAt) {
+		return "not tried, since another attempt has just got no answer in time", false
+	}
+	response, err := c.client.Do(r)
+	if c.silent.note(url, timedOut(err), c.links.Now()); err != nil {
 		return explain(err), false
 	}
 	_ = response.Body.Close() // unread

@@ -13,8 +13,8 @@ import (
 	"hop/internal/target"
 )
 
-// Timeout is how long a receiver has for its answer.
-const Timeout = 10 * time.Second
+// timeout is how long a receiver has for its answer.
+const timeout = 10 * time.Second
 
 // Network is the two steps to a receiver, between which its address is judged.
 type Network struct {
@@ -23,17 +23,17 @@ type Network struct {
 }
 
 // Internet is the real one. Its timeout leaves time for another address.
-var Internet = Network{Resolve: net.DefaultResolver.LookupNetIP, Dial: (&net.Dialer{Timeout: Timeout / 3}).DialContext}
+var Internet = Network{Resolve: net.DefaultResolver.LookupNetIP, Dial: (&net.Dialer{Timeout: timeout / 3}).DialContext}
 
 var (
 	errPrivate = errors.New("its name leads to a private address, which is refused")
 	errNoName  = errors.New("its name was not found")
 )
 
-// Client returns one that reaches only public addresses, through no proxy, and follows no redirect.
-func (n Network) Client() *http.Client {
+// client returns one that reaches only public addresses, through no proxy, and follows no redirect.
+func (n Network) client() *http.Client {
 	return &http.Client{
-		Timeout:       Timeout,
+		Timeout:       timeout,
 		Transport:     &http.Transport{DialContext: n.dial, MaxResponseHeaderBytes: 64 << 10, MaxIdleConns: 64, MaxIdleConnsPerHost: 16, IdleConnTimeout: 30 * time.Second},
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
@@ -66,8 +66,13 @@ func explain(err error) string {
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 		return "its certificate is not valid"
 	}
-	if slow, ok := errors.AsType[net.Error](err); ok && slow.Timeout() {
+	if timedOut(err) {
 		return "no answer in time"
 	}
 	return "the connection failed"
+}
+
+func timedOut(err error) bool {
+	slow, ok := errors.AsType[net.Error](err)
+	return ok && slow.Timeout()
 }

@@ -180,7 +180,7 @@ func (r Report) Summary() []string {
 	}
 	lines := []string{fmt.Sprintf(format, r.Imported, r.Existing, r.Failed)}
 	for _, host := range slices.Sorted(maps.Keys(r.Hosts)) {
-		advice := "Their old addresses reach them once that name points to Hop, as the domain that they are on."
+		advice := "Their old addresses work once that name is Hop's own, or an added domain that they were put on, as with --keep-domains."
 		if rules.Listed(host, rules.Shorteners) {
 			advice = "Their old addresses stay with that service, and Hop will not see those clicks."
 		}

@@ -8,7 +8,7 @@ const (
 	WasCreated Change = "created"
 	WasChanged Change = "changed"
 	WasDeleted Change = "deleted"
-	// WasFlagged means that a check has held the link, or the operator taken it down.
+	// WasFlagged means that Web Risk has flagged the link, or the operator taken it down.
 	WasFlagged Change = "flagged"
 )
 
@@ -19,7 +19,7 @@ func (l *Link) ChangeSince(before *Link) Change {
 		return WasCreated
 	case l.Erased || before.DeletedAt.IsZero() && !l.DeletedAt.IsZero():
 		return WasDeleted
-	case l.TakenDownAt.After(before.TakenDownAt), l.Held && !before.Held && l.TargetVersion != l.Version:
+	case l.TakenDownAt.After(before.TakenDownAt), l.FlaggedAt.After(before.FlaggedAt):
 		return WasFlagged
 	}
 	return WasChanged

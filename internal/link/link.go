@@ -75,10 +75,11 @@ type Link struct {
 	Erased bool `json:"erased,omitempty"`
 	Moderation
 
-	// Uses is how many of MaxClicks are gone, and Blocked whether a target is on the
-	// blocklist. Both are stored elsewhere, and set only where the status matters.
-	Uses    int64 `json:"-"`
-	Blocked bool  `json:"-"`
+	// Uses is how many of MaxClicks are gone, Blocked whether a target is on the blocklist, and Stranded whether
+	// the workspace has lost the link's domain. They are stored elsewhere, and set only where the status matters.
+	Uses     int64 `json:"-"`
+	Blocked  bool  `json:"-"`
+	Stranded bool  `json:"-"`
 }
 
 // Codes returns all that the link answers to.
@@ -98,6 +99,8 @@ type Moderation struct {
 	TakedownReason string    `json:"takedownReason,omitempty"`
 	// Held keeps the link closed until Web Risk or the operator clears its target.
 	Held bool `json:"held,omitempty"`
+	// FlaggedAt is when Web Risk found one of its present targets dangerous.
+	FlaggedAt time.Time `json:"flaggedAt,omitzero"`
 	// TargetVersion is the version that last changed a target. ApprovedAt is when the operator cleared those targets.
 	TargetVersion int64     `json:"targetVersion,omitempty"`
 	ApprovedAt    time.Time `json:"approvedAt,omitzero"`

@@ -15,11 +15,9 @@ const (
 	Disabled  Status = "disabled"
 	Blocked   Status = "blocked"
 	TakenDown Status = "takenDown"
+	NoDomain  Status = "noDomain"
 	Deleted   Status = "deleted"
 )
-
-// Statuses is all of them.
-var Statuses = []Status{Active, Scheduled, UsedUp, Expired, Held, Disabled, Blocked, TakenDown, Deleted}
 
 // Status returns the link's status at now. Of several reasons it gives the most lasting.
 func (l *Link) Status(now time.Time) Status {
@@ -30,6 +28,8 @@ func (l *Link) Status(now time.Time) Status {
 		return TakenDown
 	case l.Blocked:
 		return Blocked
+	case l.Stranded:
+		return NoDomain
 	case l.Disabled:
 		return Disabled
 	case !l.ExpiresAt.IsZero() && !now.Before(l.ExpiresAt):

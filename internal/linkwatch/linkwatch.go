@@ -90,6 +90,9 @@ func (w Watcher) check(ctx, checking context.Context, written *link.Link) error 
 			return link.ErrNotFound
 		}
 		l.Held = !cleared && (l.Held || found.Threats != nil)
+		if found.Threats != nil {
+			l.FlaggedAt = cmp.Or(l.FlaggedAt, w.Now().UTC())
+		}
 		return nil
 	})
 	if errors.Is(err, link.ErrNotFound) {

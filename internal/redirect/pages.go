@@ -23,7 +23,7 @@ func passwordForm(problem string) page {
 <label for="password">Password</label><input id="password" name="password" type="password" required autofocus><button>Open the link</button></form>`}
 }
 
-// closed is the error for each status but Active.
+// closed is the error for each status of a link that a visit has found, but Active.
 var closed = map[link.Status]*fault.Error{
 	link.Scheduled: fault.New(fault.NotFound, "link_scheduled", "This link isn’t open yet."),
 	link.Held:      fault.New(fault.NotFound, "link_held", "This link is waiting to be checked."),

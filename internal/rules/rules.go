@@ -73,6 +73,9 @@ func HostOf(raw string) (string, bool) {
 	if ip, err := netip.ParseAddr(strings.Trim(raw, "[]")); err == nil {
 		return ip.Unmap().String(), true
 	}
+	if ip, err := netip.ParseAddrPort(raw); err == nil {
+		return ip.Addr().Unmap().String(), true
+	}
 	raw, port, _ := strings.Cut(raw, ":")
 	host, err := hostNames.ToASCII(strings.TrimPrefix(raw, "*."))
 	host = strings.Trim(host, ".")

@@ -100,7 +100,7 @@ func New(ctx context.Context, o Options) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.courier = courier.Courier{Links: links, Queue: s.outbox, Client: o.Network.Client()}
+	s.courier = courier.New(links, s.outbox, o.Network)
 	s.addHandlers(links, queue)
 	return s, nil
 }

@@ -21,6 +21,7 @@ func (s *Service) Inspect(ctx context.Context, links ...*link.Link) error {
 	}
 	for _, l := range links {
 		l.Blocked = s.Settings.BlocksLink(rules, &l.Options)
+		l.Stranded = l.Domain != "" && rules.Domain(l.Domain).Workspace != l.Workspace
 	}
 	return s.Store.FillUses(ctx, links...)
 }
@@ -88,7 +89,7 @@ func (s *Service) Edit(ctx context.Context, caller auth.Caller, name string, ver
 			admitted = true
 		}
 		if retargeted {
-			l.ApprovedAt, l.Held = time.Time{}, l.Held || s.Settings.HoldAnonymous && !caller.HasKey()
+			l.ApprovedAt, l.FlaggedAt, l.Held = time.Time{}, time.Time{}, l.Held || s.Settings.HoldAnonymous && !caller.HasKey()
 		}
 		if f.Password != nil {
 			l.PasswordHash = passwordHash()

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/text/currency"
 	"golang.org/x/text/language"
 
 	"hop/internal/click"
@@ -140,18 +141,32 @@ func oneOf(names []string) func(string) (string, error) {
 // checkCountry also takes an older code, and UK, for the code that CloudFront sends.
 func checkCountry(typed string) (string, error) {
 	region, err := language.ParseRegion(typed)
-	if region = region.Canonicalize(); err != nil || len(typed) != 2 || !region.IsCountry() {
+	region = region.Canonicalize()
+	// The library also knows unions and former states. Those have no currency of their own now.
+	if _, current := currency.FromRegion(region); err != nil || len(typed) != 2 || !region.IsCountry() || !current && region.String() != "AQ" {
 		return "", badRule("%.40q is not a country's two-letter code, such as DE or US.", typed)
 	}
 	return region.String(), nil
 }
 
+// checkLanguage takes what browsers send: a language, and perhaps a region.
 func checkLanguage(typed string) (string, error) {
-	tag, err := language.Raw.Parse(typed)
-	if err != nil || len(typed) > 20 || tag.IsRoot() {
-		return "", badRule("%.40q is not a language's code, such as de or pt-BR.", typed)
+	code, place, placed := strings.Cut(strings.ReplaceAll(typed, "_", "-"), "-")
+	// Legacy turns the librarians' "ger" into "de", but also "tl", which browsers send, into "fil".
+	spelling := language.Deprecated
+	if len(code) == 3 {
+		spelling |= language.Legacy
 	}
-	return tag.String(), nil
+	parsed, err := spelling.Parse(code)
+	base, _, _ := parsed.Raw()
+	tag := base.String()
+	if region, regionErr := language.ParseRegion(place); placed {
+		tag, err = tag+"-"+region.Canonicalize().String(), cmp.Or(err, regionErr)
+	}
+	if err != nil || parsed.IsRoot() {
+		return "", badRule("%.40q is not a language's code, such as de, or with a country pt-BR.", typed)
+	}
+	return tag, nil
 }
 
 func (check targetCheck) split(given []steer.Variant) (split []steer.Variant, err error) {

@@ -20,7 +20,7 @@ type Link struct {
 	ShortURL       string         `json:"shortUrl"`
 	Aliases        []string       `json:"aliases,omitempty" doc:"More codes of an imported link."`
 	LongURL        string         `json:"longUrl" doc:"Exactly what a visitor to a plain link gets in Location."`
-	Status         link.Status    `json:"status" enum:"active,scheduled,usedUp,expired,held,disabled,blocked,takenDown,deleted"`
+	Status         link.Status    `json:"status" enum:"active,scheduled,usedUp,expired,held,disabled,blocked,takenDown,noDomain,deleted"`
 	CreatedAt      time.Time      `json:"createdAt"`
 	UpdatedAt      time.Time      `json:"updatedAt,omitzero"`
 	StartsAt       time.Time      `json:"startsAt,omitzero"`

@@ -8,6 +8,7 @@ import (
 
 	"hop/internal/api"
 	"hop/internal/auth"
+	"hop/internal/link"
 	"hop/test/hoptest"
 )
 
@@ -65,7 +66,7 @@ func TestDomains(t *testing.T) {
 		if next != "" {
 			add(next).Has(t, http.StatusCreated)
 		}
-		if r := hop.Get(t, "/sale", "Host", host); (r.Status == http.StatusFound) != (next == workspace) {
+		if r := hop.Get(t, "/sale", "Host", host); (r.Status == http.StatusFound) != (next == workspace) || (owner.Info(t, "sale@"+host).Status == link.NoDomain) == (next == workspace) {
 			t.Errorf("once the domain has passed to %q, a visit gives %+v", next, r)
 		}
 	}

@@ -75,7 +75,7 @@ func TestTheEditorTriesBeforeItSaves(t *testing.T) {
 	form := []string{
 		"form", "edit", "version", "1", "forwardQuery", "", "country", "at", "device", "tablet",
 		"rules[0].devices", "tablet", "rules[0].until", "2999-01-01T00:00", "rules[0].url", "https://example.org/t",
-		"rules[2].countries", "uk, AT", "rules[2].url", "example.org/eu",
+		"rules[2].countries", "uk, AT", "rules[2].url", "example.org/eu", "split[0].url", "", "split[1].url", "example.org/b",
 	}
 	tab.Submit(t, path, append(form, "action", "try")...).Shows(t, http.StatusOK, "https://example.org/t rule 1", `value="uk, AT"`)
 	if left := tab.Submit(t, path, append(form, "action", "rules remove 0")...); left.Find(t, `value="([^"]*)"[^>]*name="rules\[0\].url"`) != "example.org/eu" {
@@ -86,7 +86,7 @@ func TestTheEditorTriesBeforeItSaves(t *testing.T) {
 		t.Error("something was saved")
 	}
 	tab.Submit(t, path, form...).Shows(t, http.StatusOK, "Saved.", "Rule 2 , GB or AT")
-	if saved := hop.Info(t, l.ShortCode); saved.ForwardQuery || !saved.Rules[0].Until.Equal(l.Rules[0].Until) {
+	if saved := hop.Info(t, l.ShortCode); saved.ForwardQuery || len(saved.Split) != 2 || !saved.Rules[0].Until.Equal(l.Rules[0].Until) {
 		t.Errorf("the link has %+v", saved.Plan)
 	}
 }

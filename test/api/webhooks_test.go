@@ -173,6 +173,47 @@ func TestASlowReceiverHoldsNothingUp(t *testing.T) {
 	}
 }
 
+func TestASilentReceiverIsOnlyProbed(t *testing.T) {
+	hop := start(t)
+	hop.Clock.Advance(0)
+	hook := hop.AddWebhook(t, `"url":"http://receiver.example%s"`, hoptest.SilentPort)
+	for n := range 5 {
+		hop.Shorten(t, "")
+		hop.Deliveries(t, hook.ID, n+1, 1)
+	}
+	hop.Clock.Advance(40 * time.Second)
+	hoptest.Await(t, "the retries", func() bool {
+		return !slices.ContainsFunc(hoptest.All[webhook.Delivery](t, hop.Client, "/api/webhooks/"+hook.ID+"/deliveries?"), func(d webhook.Delivery) bool { return d.Attempts < 2 })
+	})
+	if _, dialled := hop.Network.Seen(); len(dialled) != 2 {
+		t.Errorf("ten attempts dialled %v", dialled)
+	}
+}
+
+func TestAnErasureDuringAnAttemptLeavesNoDelivery(t *testing.T) {
+	hop := start(t)
+	hook := hop.AddWebhook(t, receiver+`,"events":["link.created"]`)
+	erased := make(chan struct{})
+	hop.Network.Answer(func(http.ResponseWriter, *http.Request) {
+		hop.Network.Answer(nil)
+		hop.Post(t, "/api/erasures", `{"link":"a"}`)
+		close(erased)
+	})
+	hop.Shorten(t, `"customCode":"a"`)
+	<-erased
+	hop.Post(t, "/api/webhooks/"+hook.ID+"/test", "")
+	if d := hop.Deliveries(t, hook.ID, 1, 1)[0]; d.Type != webhook.Test {
+		t.Errorf("%+v is kept", d)
+	}
+}
+
+func TestALinkThatIsHeldAlreadyIsFlaggedToo(t *testing.T) {
+	hop, _ := withWebRisk(t, "HOP_HOLD_ANONYMOUS=true")
+	hook := hop.AddWebhook(t, receiver+`,"workspace":"public","events":["link.flagged"]`)
+	hop.As("").Shorten(t, `"url":"example.com/phishing"`)
+	hop.Deliveries(t, hook.ID, 1, 1)
+}
+
 func TestPrivateReceiversAreNeverDialled(t *testing.T) {
 	hop := start(t)
 	hop.Clock.Advance(0)

@@ -98,6 +98,14 @@ func TestALinksLifeOnTheCommandLine(t *testing.T) {
 	u.sees(0, "completion bash", "__start_hop")
 }
 
+func TestAShortURLNamesItsLink(t *testing.T) {
+	u := newUser(t, "HOP_BASE_URL=")
+	short := strings.TrimSpace(u.sees(0, "shorten example.com"))
+	for _, name := range []string{short, short + "+", strings.TrimPrefix(short, "http://") + "/more"} {
+		u.sees(0, "info "+name, short)
+	}
+}
+
 func TestExitCodesTellFailuresApart(t *testing.T) {
 	u := newUser(t)
 	if out := u.typing("\ufeffa.example\r\n\r\nftp://b\r\nc.example").sees(5, "shorten --json", "unsupported_scheme", `!"ftp://b"`); strings.Count(out, "\n") != 3 {

@@ -16,6 +16,7 @@ func TestSmartLinksAndDomainsOnTheCommandLine(t *testing.T) {
 	u.sees(0, "where "+l+" --country at --system ios --path x", "https://example.org/ios/x?a=b\t100%\trule 1")
 	u.sees(0, "where "+l, "https://example.com\t25%\tA")
 	u.sees(0, "where "+l+" --at 2d", "/over\t100%\tfallback")
+	u.sees(0, "info "+l+"/other?a=b/c", "/Sale\n")
 	u.sees(2, "edit "+l+" --rule city=Rome", "!is not country")
 	u.sees(5, "edit "+l+" --rule country=XX|url=a.example", "!two-letter code")
 

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/netip"
+	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -26,6 +27,9 @@ type Network struct {
 	received []Received
 	dialled  []string
 }
+
+// SilentPort times out, without the wait.
+const SilentPort = ":9"
 
 // Received is a request to a receiver.
 type Received struct {
@@ -57,6 +61,9 @@ func (n *Network) dial(_ context.Context, _, address string) (net.Conn, error) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	n.dialled = append(n.dialled, address)
+	if strings.HasSuffix(address, SilentPort) {
+		return nil, os.ErrDeadlineExceeded
+	}
 	client, server := net.Pipe()
 	go func() {
 		defer func() { _ = server.Close() }()

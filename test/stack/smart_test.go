@@ -124,7 +124,7 @@ func webhooks(t *testing.T, l *lambdas) {
 	code := owner.Shorten(t, `"maxClicks":5`).ShortCode
 	l.Follows(t, "/"+code, "")
 	path, page, tab := "/api/webhooks/"+hook.ID, "/app/w/"+workspace+"/webhooks", l.NewTab().SignIn(t, owner.Key)
-	owner.Post(t, path+"/test", "").Has(t, http.StatusAccepted)
+	l.Post(t, path+"/test", "").Has(t, http.StatusAccepted)
 	var all []webhook.Delivery
 	hoptest.Await(t, "three retries", func() bool {
 		l.drainQueue(t)
