@@ -28,6 +28,10 @@ const (
 // reserved is the first segments of Hop's routes, and the two that API Gateway answers itself.
 var reserved = []string{"api", "app", "assets", "bulk", "health", "ping", "rest", "sping", "static"}
 
+// strict screens generated codes. The library's own default is made on first use, without a lock.
+// It lacks the innocent words, so that adding one changes no derived code.
+var strict = goaway.NewProfanityDetector()
+
 // Generate returns an unguessable code that spells no profanity. source must never fail.
 func Generate(source io.Reader, length int) string {
 	random := make([]byte, 2*length)
@@ -40,7 +44,7 @@ func Generate(source io.Reader, length int) string {
 				code = append(code, Alphabet[int(b)%len(Alphabet)])
 			}
 		}
-		if len(code) == length && !Reserved(string(code)) && !goaway.IsProfane(string(code)) {
+		if len(code) == length && !Reserved(string(code)) && !strict.IsProfane(string(code)) {
 			return string(code)
 		}
 	}
@@ -76,12 +80,12 @@ func CheckCustom(code string, hasKey bool) error {
 // innocent are common words that the library takes for the rude ones inside them.
 var innocent = []string{"asset", "assess", "assembl", "ambassador", "embassy", "brass", "title", "parse", "essex", "tycoon", "cocoon", "muffin", "cockpit", "dickens", "drape", "swank"}
 
-var detector = goaway.NewProfanityDetector().WithCustomDictionary(
+var lenient = goaway.NewProfanityDetector().WithCustomDictionary(
 	goaway.DefaultProfanities, slices.Concat(innocent, goaway.DefaultFalsePositives), goaway.DefaultFalseNegatives)
 
 // Rude reports whether code spells a profanity or one of words, even with digits for letters or dashes between them.
 func Rude(code string, words []string) bool {
-	return detector.IsProfane(code) || slices.ContainsFunc(words, func(word string) bool { return strings.Contains(plain(code), plain(word)) })
+	return lenient.IsProfane(code) || slices.ContainsFunc(words, func(word string) bool { return strings.Contains(plain(code), plain(word)) })
 }
 
 var disguises = strings.NewReplacer("-", "", "_", "", "0", "o", "1", "i", "l", "i", "3", "e", "4", "a", "5", "s", "7", "t")

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"math/rand/v2"
 	"strings"
+	"sync"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -12,6 +13,19 @@ import (
 	"hop/internal/route"
 	"hop/internal/shortcode"
 )
+
+// This comes first, so that the race detector sees the package's first use.
+func TestFirstCodesAreMadeAtOnce(t *testing.T) {
+	var wg sync.WaitGroup
+	for range 8 {
+		wg.Go(func() {
+			if code := shortcode.Derive([]byte("secret"), 7, "ab", "c"); code != "YpWWCJR" || shortcode.Rude(code, nil) {
+				t.Errorf("code %q", code)
+			}
+		})
+	}
+	wg.Wait()
+}
 
 func TestCodesHaveTheirShape(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
