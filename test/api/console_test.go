@@ -40,7 +40,7 @@ func TestEveryPageAgainstEveryRole(t *testing.T) {
 		"links/CODE/edit title new":                     editor,
 		"links/CODE form moderate action takedown":      operator,
 		"domains form add name CODE.example":            operator,
-		"webhooks url receiver.example link.flagged on": owner,
+		"webhooks url receiver.example link.clicked on": owner, // which never fires here, since a delivery would be stored in the background
 		"workspaces name new":                           operator,
 		"keys name new role owner":                      owner,
 		"members email a@example.com role owner":        owner,
