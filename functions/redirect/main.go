@@ -11,9 +11,11 @@ import (
 	"hop/internal/recorder"
 	"hop/internal/redirect"
 	"hop/internal/route"
+	"hop/internal/store"
 )
 
 func main() {
+	go store.Warm()
 	f := awslambda.Init()
 	clicks := recorder.New(f.Store, f.Settings.ClickRetention(), f.Meter, f.Log)
 	handler := redirect.New(redirect.Options{Settings: f.Settings, Store: f.Store, Clicks: clicks, Queue: f.Queue(), Log: f.Log, Now: time.Now})

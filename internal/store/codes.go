@@ -53,6 +53,11 @@ func decodeCode(item table.Item) (*codeRecord, error) {
 	return &r, err
 }
 
+// Warm builds the decoder of links, which a new process can do while it waits for its first request.
+func Warm() {
+	_, _ = decodeCode(table.Item{Format: format, Data: []byte("{}")}) // which always can be read
+}
+
 func (s *Store) codeAt(ctx context.Context, key table.Key) (*codeRecord, error) {
 	item, err := s.table.Get(ctx, key)
 	if errors.Is(err, table.ErrNotFound) {

@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -31,15 +30,19 @@ func BenchmarkImport(b *testing.B) {
 			}
 			cmd := hoptest.Command([]string{"HOP_URL=" + hop.URL, "HOP_KEY=" + hop.Key}, "bin/hop", "import", path)
 			stop, began := hop.watch(b), time.Now()
-			out := hoptest.Output(b, cmd)
+			cli, peak := hoptest.Spawn(b, cmd), 0.0
+			for mb, running := 0.0, true; running; mb, running = peakMB(cli) {
+				peak = max(peak, mb)
+				time.Sleep(100 * time.Millisecond)
+			}
 			b.ReportMetric(time.Since(began).Seconds(), "s")
 			heap, _ := stop()
-			if !strings.Contains(out, fmt.Sprintf("Imported: %d.", rows)) {
-				b.Fatal(out)
+			if cli.Stop(os.Kill) != 0 || !strings.Contains(cli.Output.String(), fmt.Sprintf("Imported: %d.", rows)) {
+				b.Fatal("the import failed")
 			}
 			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(heap/1e6, "server-heap-MB")
-			b.ReportMetric(float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)*1024/1e6, "cli-MB")
+			b.ReportMetric(peak, "cli-MB")
 		})
 	}
 }

@@ -59,22 +59,32 @@ func invoke(b *testing.B, binary, event, aws string, environ ...string) invocati
 	process := hoptest.Spawn(b, cmd)
 	defer process.Stop(os.Kill)
 	in := invocation{answer: <-answers, took: time.Since(began)}
-	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", process.PID()))
-	kB, _ := strconv.ParseFloat(string(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)[1]), 64)
-	in.peakMB = kB * 1024 / 1e6
+	in.peakMB, _ = peakMB(process)
 	return in
 }
 
+// peakMB returns a process's peak resident size, if it still runs. Its rusage would not do, since that starts at its parent's size.
+func peakMB(p *hoptest.Process) (mb float64, running bool) {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.PID()))
+	match := regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)
+	if match == nil {
+		return 0, false
+	}
+	kB, _ := strconv.ParseFloat(string(match[1]), 64)
+	return kB * 1024 / 1e6, true
+}
+
 // instantAWS is a table that has one link and a secret and takes every write, and a bucket whose every object is log.
-func instantAWS(b *testing.B, log string) (url string, writes *atomic.Int64) {
-	writes = new(atomic.Int64)
+func instantAWS(b *testing.B, log string) (url string, calls, writes *atomic.Int64) {
+	calls, writes = new(atomic.Int64), new(atomic.Int64)
 	item := func(pk, sk, data string) string {
 		return fmt.Sprintf(`{"pk":{"S":%q},"sk":{"S":%q},"rev":{"N":"1"},"fmt":{"N":"1"},"data":{"B":%q}}`, pk, sk, base64.StdEncoding.EncodeToString([]byte(data)))
 	}
-	sample := item("link##sample", "link", `{"workspace":"default","id":"a","target":"`+target+`","host":"example.com","redirectStatus":302}`)
+	sample := item("link##sample", "link", `{"workspace":"default","id":"a","code":"sample","target":"`+target+`","host":"example.com","redirectStatus":302}`)
 	secret := item("config#secret", "config", `{"key":"c2VjcmV0"}`)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		_, _ = io.Copy(io.Discard, r.Body)
+		calls.Add(1)
 		switch {
 		case r.Method == http.MethodGet:
 			http.ServeFile(w, r, log)
@@ -88,12 +98,12 @@ func instantAWS(b *testing.B, log string) (url string, writes *atomic.Int64) {
 		}
 	}))
 	b.Cleanup(server.Close)
-	return server.URL, writes
+	return server.URL, calls, writes
 }
 
 func BenchmarkStartUp(b *testing.B) {
 	const runs = 301
-	aws, writes := instantAWS(b, "")
+	aws, calls, writes := instantAWS(b, "")
 	binaries := []string{"build/redirect/bootstrap", build(b, "minimal")}
 	var times [2][]time.Duration
 	for range runs {
@@ -105,8 +115,8 @@ func BenchmarkStartUp(b *testing.B) {
 		}
 	}
 	info, err := os.Stat(filepath.Join(hoptest.Root(), binaries[0]))
-	if err != nil || writes.Load() != runs {
-		b.Fatalf("%d clicks were written, %v", writes.Load(), err)
+	if err != nil || writes.Load() != runs || calls.Load() != 3*runs { // each function reads once, and redirect writes
+		b.Fatalf("%d of %d calls wrote a click, %v", writes.Load(), calls.Load(), err)
 	}
 	median := func(times []time.Duration) float64 {
 		return slices.Sorted(slices.Values(times))[runs/2].Seconds() * 1000
@@ -132,7 +142,7 @@ func BenchmarkIngest(b *testing.B) {
 	if err := errors.Join(zipped.Close(), file.Close()); err != nil {
 		b.Fatal(err)
 	}
-	aws, writes := instantAWS(b, path)
+	aws, _, writes := instantAWS(b, path)
 	in := invoke(b, "build/ingest/bootstrap", "ingest/delivery.json", aws, "GOMAXPROCS=1")
 	if in.answer != "null" || writes.Load() < lines/click.BatchSize {
 		b.Fatalf("ingest answered %s after %d writes", in.answer, writes.Load())
