@@ -72,8 +72,8 @@ func (t *Table) Watch(ctx context.Context, topic string, handle func(context.Con
 		if err := handle(ctx, items); err != nil {
 			return err
 		}
-		if err := t.forget(topic, sequences); err != nil {
-			return unavailable(err)
+		if err := t.forget(context.WithoutCancel(ctx), topic, sequences); err != nil {
+			return err
 		}
 		if len(items) < deliveryItems {
 			time.Sleep(gatherTime)
@@ -104,8 +104,8 @@ func (t *Table) oldest(topic string) (items []table.Item, sequences []uint64, er
 	return items, sequences, err
 }
 
-func (t *Table) forget(topic string, sequences []uint64) error {
-	return t.db.Update(func(tx *bbolt.Tx) error {
+func (t *Table) forget(ctx context.Context, topic string, sequences []uint64) error {
+	return t.submit(ctx, &commit{chore: func(tx *bbolt.Tx) error {
 		feed := tx.Bucket(feedsBucket).Bucket([]byte(topic))
 		for _, sequence := range sequences {
 			if err := feed.Delete(binary.BigEndian.AppendUint64(nil, sequence)); err != nil {
@@ -113,5 +113,5 @@ func (t *Table) forget(topic string, sequences []uint64) error {
 			}
 		}
 		return nil
-	})
+	}})
 }

@@ -14,7 +14,9 @@ import (
 type commit struct {
 	writes []table.Write
 	// limit, when set, makes the one write an Add.
-	limit    *int64
+	limit *int64
+	// chore, when set, is the table's own work, in place of writes.
+	chore    func(*bbolt.Tx) error
 	conflict bool
 	done     chan error
 }
@@ -101,6 +103,9 @@ func (t *Table) commitAll(group []*commit) {
 // apply checks every condition before it changes anything, so that a conflict
 // leaves the shared transaction as it was.
 func (t *Table) apply(tx *bbolt.Tx, c *commit) error {
+	if c.chore != nil {
+		return c.chore(tx)
+	}
 	items, index := tx.Bucket(itemsBucket), tx.Bucket(indexBucket)
 	index.FillPercent = 0.9 // index keys grow with time, so pages rarely split again
 	olds, f := make([]table.Item, len(c.writes)), finder{cursor: items.Cursor()}
