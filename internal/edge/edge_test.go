@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"hop/internal/edge"
@@ -91,6 +93,45 @@ func TestItFailsSafe(t *testing.T) {
 	if store.state = store.state.Delivered(start, start); visit(31*time.Second) != 0 {
 		t.Error("a ticketless hit did not stop it")
 	}
+}
+
+// slowStore takes 100 ms for each call.
+type slowStore struct{ calls atomic.Int64 }
+
+func (s *slowStore) EdgeState(ctx context.Context) (edge.State, error) {
+	return edge.State{}, s.MarkEdgeCounted(ctx, "", start)
+}
+
+func (s *slowStore) MarkEdgeCounted(ctx context.Context, _ string, _ time.Time) error {
+	s.calls.Add(1)
+	select {
+	case <-time.After(100 * time.Millisecond):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func TestASlowTableDelaysCachingOnlyUntilItAnswers(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		store, began := new(slowStore), time.Now()
+		p := edge.NewPolicy(edge.Cache{Lifetime: time.Minute, Vouched: true}, store, slog.New(slog.DiscardHandler))
+		visit := func() int {
+			return p.Seconds(t.Context(), &link.Link{Options: link.Options{Cache: link.CacheAlways}}, time.Now())
+		}
+		for range 10 {
+			if visit() != 0 {
+				t.Error("a link was cached before it was marked")
+			}
+		}
+		if waited := time.Since(began); waited != 40*time.Millisecond {
+			t.Errorf("ten visits waited %v, and only the first should wait", waited)
+		}
+		time.Sleep(200 * time.Millisecond)
+		if got := visit(); got != 60 || store.calls.Load() != 2 {
+			t.Errorf("cached for %d s after %d calls, want 60 s after one read and one mark", got, store.calls.Load())
+		}
+	})
 }
 
 func TestStatus(t *testing.T) {

@@ -22,7 +22,8 @@ const (
 	stateTime  = 30 * time.Second
 	retryAfter = time.Second
 	// tableWait is the most that a redirect waits here. After that it is counted at the origin.
-	tableWait = 40 * time.Millisecond
+	tableWait    = 40 * time.Millisecond
+	tableTimeout = 3 * time.Second
 )
 
 // Store is what a Policy needs of the data model.
@@ -50,6 +51,8 @@ type heat struct {
 	windowStart, last time.Time
 	visits            int
 	markedHour        time.Time
+	// asking is set while a call to the table is under way for this link.
+	asking bool
 }
 
 // NewPolicy returns the Policy for cache.
@@ -70,15 +73,7 @@ func (p *Policy) Seconds(ctx context.Context, l *link.Link, now time.Time) int {
 	}
 	now = now.Round(0) // wall time, since a frozen Lambda's monotonic clock need not advance
 	h, hot := p.warm(l.ID, now)
-	if !hot && l.Cache != link.CacheAlways {
-		return 0
-	}
-	on, err := p.prepare(ctx, l.ID, h, now)
-	if err != nil {
-		p.log.Warn("a busy link is counted at the origin for now", "error", err)
-		p.locked(func() { p.avoidUntil = now.Add(retryAfter) })
-	}
-	if !on || err != nil {
+	if !hot && l.Cache != link.CacheAlways || !p.ready(ctx, l.ID, h, now) {
 		return 0
 	}
 	return int(lifetime / time.Second)
@@ -106,16 +101,43 @@ func (p *Policy) warm(id string, now time.Time) (h *heat, hot bool) {
 	return h, hot
 }
 
+// ready reports whether edge counting is on and the link is marked. A slow table's answer is not
+// waited for, but neither is it given up: it serves the visits that come after it.
+func (p *Policy) ready(ctx context.Context, id string, h *heat, now time.Time) bool {
+	p.mu.Lock()
+	trusted, marked := now.Before(p.trustUntil), h.markedHour.Equal(now.Truncate(time.Hour))
+	on := trusted && p.cache.Status(p.state, now) == On
+	ask := (!trusted || on && !marked) && !h.asking && !now.Before(p.avoidUntil)
+	h.asking = h.asking || ask
+	p.mu.Unlock()
+	if !ask {
+		return on && marked
+	}
+	answer := make(chan bool, 1)
+	go func() {
+		on, err := p.prepare(ctx, id, h, now)
+		if err != nil {
+			p.log.Warn("a busy link is counted at the origin for now", "error", err)
+			p.locked(func() { p.avoidUntil = now.Add(retryAfter) })
+		}
+		p.locked(func() { h.asking = false })
+		answer <- on && err == nil
+	}()
+	select {
+	case on := <-answer:
+		return on
+	case <-time.After(tableWait):
+		return false
+	}
+}
+
 // prepare reports whether edge counting is on, and if so has marked the link.
 func (p *Policy) prepare(ctx context.Context, id string, h *heat, now time.Time) (on bool, err error) {
 	hour := now.Truncate(time.Hour)
 	p.mu.Lock()
-	state, trusted, avoid, marked := p.state, now.Before(p.trustUntil), now.Before(p.avoidUntil), h.markedHour.Equal(hour)
+	state, trusted, marked := p.state, now.Before(p.trustUntil), h.markedHour.Equal(hour)
 	p.mu.Unlock()
-	if trusted && marked || avoid {
-		return trusted && marked && p.cache.Status(state, now) == On, nil
-	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), tableWait)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), tableTimeout)
 	defer cancel()
 	if !trusted {
 		if state, err = p.store.EdgeState(ctx); err != nil {
